@@ -1,0 +1,88 @@
+/** Every queue has one kind of destination, and a job keeps the kind that its queue had when it was submitted. */
+export type QueueKind = 'url' | 'callback' | 'workers';
+
+export const JOB_STATES = ['pending', 'in_flight', 'succeeded', 'dead', 'cancelled'] as const;
+export type JobState = (typeof JOB_STATES)[number];
+
+export const METHODS = ['POST', 'PUT', 'PATCH', 'DELETE', 'GET'] as const;
+export type Method = (typeof METHODS)[number];
+
+export type Outcome = 'success' | 'retryable' | 'permanent' | 'lease_expired';
+
+export type DeadReason =
+  | 'attempts exhausted'
+  | 'permanent failure'
+  | 'unsafe url'
+  | 'url not allowed'
+  | 'invalid job'
+  | 'pending timeout'
+  | 'lease expired'
+  | 'version mismatch';
+
+/** The field that brought the body. It decides the content type when the headers name none. */
+export type BodyType = 'json' | 'text' | 'bytes' | 'none';
+
+/** A checked job on its way into the store. */
+export interface NewJob {
+  queue: string;
+  subQueue: string;
+  kind: QueueKind;
+  /** As `URL.href` spells it. Null unless the kind is `url`. */
+  url: string | null;
+  /** The URL's origin. Empty unless the kind is `url`. */
+  destination: string;
+  method: Method | null;
+  /** Names in lower case. */
+  headers: Record<string, string> | null;
+  bodyType: BodyType;
+  body: Uint8Array;
+  /** An RFC 3339 time. At most one of this and `delaySeconds` is set. */
+  runAt: string | null;
+  delaySeconds: number | null;
+  idempotencyKey: string | null;
+  orderingKey: string | null;
+  handler: string | null;
+  handlerVersion: string | null;
+}
+
+/** A job under a lease. One that came through SQL has had only the function's checks. */
+export interface ClaimedJob {
+  id: string;
+  messageId: string;
+  /** The fence: a result counts only while the job still carries this token. */
+  claim: string;
+  queue: string;
+  subQueue: string;
+  kind: QueueKind;
+  destination: string;
+  url: string | null;
+  method: Method | null;
+  headers: Record<string, string> | null;
+  bodyType: BodyType;
+  body: Buffer;
+  handler: string | null;
+  handlerVersion: string | null;
+  /** The number of the attempt that this claim is for, from 1. */
+  attemptNumber: number;
+  /** The budget spent before this attempt. */
+  attemptCount: number;
+}
+
+/** What an attempt showed, before any policy has judged it. */
+export interface AttemptReport {
+  /** The HTTP status, when a status line arrived. */
+  status?: number;
+  /** Absent only on success. `HTTP_<status>` for an answer outside 2xx. */
+  errorType?: string;
+  /** For operators, never for a log. */
+  error?: string;
+  /** The first 4 KiB of a failed answer. */
+  response?: Uint8Array;
+  retryAfterMs?: number;
+  /** A handler's own verdict on its failure, which beats all policy. */
+  verdict?: 'retryable' | 'permanent';
+  /** Set when the job can never be run, so that it is dead at once for this reason. */
+  deadReason?: DeadReason;
+  /** A worker's result, as JSON text. */
+  result?: string;
+}

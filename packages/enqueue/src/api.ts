@@ -1,0 +1,64 @@
+import type { HttpBindings } from '@hono/node-server';
+import type { Principal, Role } from '@stafett/core/access';
+import type { Log } from '@stafett/core/log';
+import type { LiveCatalog } from '@stafett/core/queue';
+import type { Service } from '@stafett/core/service';
+import type { Settings } from '@stafett/runtime/settings';
+import type { Database } from '@stafett/store/database';
+import type { Wakeups } from '@stafett/store/wakeups';
+import type { Context, Hono } from 'hono';
+import type { Registry } from 'prom-client';
+import type { z } from 'zod';
+
+export interface ApiEnv {
+  Bindings: HttpBindings;
+}
+
+/** Decides who a request is from, and throws a `Problem` unless they hold the role on at least one queue. */
+export type Authenticate = (c: Context<ApiEnv>, role: RouteSpec['role']) => Principal | Promise<Principal>;
+
+/** One declaration gives a route its access check, its validation and its OpenAPI entry. */
+export interface RouteSpec<Query = unknown, Body = unknown> {
+  method: 'GET' | 'POST' | 'PUT' | 'DELETE';
+  /** In OpenAPI's spelling: `/v1/jobs/{id}`. */
+  path: string;
+  summary: string;
+  /** Needed on some queue; the handler checks the queue in question. `any` is every valid token, `public` anybody. */
+  role: Role | 'any' | 'public';
+  /** Unknown parameters are refused. */
+  query?: z.ZodType<Query>;
+  /** Read as JSON whatever the content type. An empty body reads as `{}`. */
+  body?: z.ZodType<Body>;
+  /** The schema of a body that the handler reads and validates itself. */
+  rawBody?: z.ZodType;
+  responses: Record<number, { description: string; schema?: z.ZodType }>;
+}
+
+export interface RouteInput<Query, Body> {
+  principal: Principal;
+  query: Query;
+  body: Body;
+}
+
+export interface Api {
+  route<Query = undefined, Body = undefined>(
+    spec: RouteSpec<Query, Body>,
+    handler: (c: Context<ApiEnv>, input: RouteInput<Query, Body>) => Response | Promise<Response>,
+  ): void;
+  /** For what lies outside `/v1`. */
+  readonly hono: Hono<ApiEnv>;
+}
+
+export interface ApiDependencies {
+  settings: Settings;
+  database: Database;
+  catalog: LiveCatalog;
+  wakeups: Wakeups;
+  log: Log;
+  registry: Registry;
+  /** Aborted when the process begins to drain, so that long polls can answer. */
+  draining: AbortSignal;
+}
+
+/** A part of the `enqueue` role: it adds its routes, and returns whatever it left running. */
+export type Feature = (api: Api, dependencies: ApiDependencies) => Service | undefined | Promise<Service | undefined>;

@@ -1,0 +1,1 @@
+export async function buildDashboard(_outdir: string): Promise<void> {}
