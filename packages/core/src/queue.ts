@@ -1,4 +1,4 @@
-import type { AlertOverrides } from './alerts/schema.ts';
+import type { AlertOverrides, AlertSettings } from './alerts/schema.ts';
 import type { Autoscale } from './autoscale/schema.ts';
 import type { QueueKind } from './job.ts';
 
@@ -76,6 +76,8 @@ export interface Queue {
   kind: QueueKind;
   policy: Policy;
   paused: boolean;
+  /** Sub-queues that are paused on their own. When `paused` is true, all of them are. */
+  pausedSubQueues: readonly string[];
   /** A removed queue takes no new jobs, and drains under its last policy. */
   removed: boolean;
 }
@@ -83,6 +85,8 @@ export interface Queue {
 /** One version of all queues. It never changes: a change of policy makes a new catalog. */
 export interface Catalog {
   readonly queues: ReadonlyMap<string, Queue>;
+  /** The global alert settings, with their credentials. */
+  readonly alerts: AlertSettings | undefined;
   /** Reads a name whole, then as `parent.sub_queue`. `subQueue` is null when the name is a parent's. */
   lookup(name: string): { queue: Queue; subQueue: string | null } | undefined;
 }

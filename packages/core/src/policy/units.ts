@@ -1,7 +1,91 @@
-import type { z } from 'zod';
+import { z } from 'zod';
+import type { Rate } from '../queue.ts';
 
 /** How one form of the policy spells quantities: YAML with units, JSON as milliseconds and bytes. */
 export interface Units {
   duration: z.ZodType<number>;
   size: z.ZodType<number>;
 }
+
+const DAY_MS = 86_400_000;
+
+/** Ten years: beyond any retention, and far inside what a timestamp can hold. */
+export const LONGEST_DURATION_MS = 3650 * DAY_MS;
+
+const MS_PER_UNIT = { d: DAY_MS, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
+const BYTES_PER_UNIT = { b: 1, kb: 1e3, mb: 1e6, gb: 1e9, kib: 2 ** 10, mib: 2 ** 20, gib: 2 ** 30 };
+
+const NUMBER = String.raw`(\d{1,15}(?:\.\d{1,9})?)`;
+// A capital M could be months, so minutes alone must be in lower case.
+const DURATION_PART = new RegExp(String.raw`${NUMBER}\s*([mM][sS]|[dDhHsSm])\s*`, 'gy');
+const SIZE = new RegExp(String.raw`^${NUMBER}\s*(b|[kmg]i?b)$`, 'i');
+const RATE = new RegExp(String.raw`^${NUMBER}\s*/\s*(.+)$`);
+const PERIOD_NAMES = new Map(Object.entries({ sec: 's', second: 's', min: 'm', minute: 'm', hour: 'h', day: 'd' }));
+
+/** Milliseconds in `500ms`, `1h30m`, `7d` or a bare `0`. Undefined for anything else, or for a fraction of one. */
+export function parseDuration(text: string): number | undefined {
+  const trimmed = text.trim();
+  if (trimmed === '0') return 0;
+  let read = 0;
+  let total = 0;
+  for (const [part, count, unit = ''] of trimmed.matchAll(DURATION_PART)) {
+    read += part.length;
+    total += Number(count) * MS_PER_UNIT[unit.toLowerCase() as keyof typeof MS_PER_UNIT];
+  }
+  const ms = Math.round(total);
+  const whole = Math.abs(total - ms) < 1e-4;
+  return read > 0 && read === trimmed.length && whole && ms <= LONGEST_DURATION_MS ? ms : undefined;
+}
+
+/** Bytes in `512B`, `64KiB`, `1.5MiB`, `1MB` (decimal) or a bare `0`. Undefined for anything else. */
+export function parseSize(text: string): number | undefined {
+  const trimmed = text.trim();
+  if (trimmed === '0') return 0;
+  const [, count, unit] = SIZE.exec(trimmed) ?? [];
+  if (!unit) return undefined;
+  const bytes = Math.round(Number(count) * BYTES_PER_UNIT[unit.toLowerCase() as keyof typeof BYTES_PER_UNIT]);
+  return Number.isSafeInteger(bytes) ? bytes : undefined;
+}
+
+/** Reads `100/s`, `600/min` or `5/10s`. Undefined unless the count is whole and both sides are above zero. */
+export function parseRate(text: string): Rate | undefined {
+  const [, digits, period] = RATE.exec(text.trim()) ?? [];
+  if (!period) return undefined;
+  const count = Number(digits);
+  const periodMs = parseDuration(/^\d/.test(period) ? period : `1${PERIOD_NAMES.get(period.toLowerCase()) ?? period}`);
+  return Number.isInteger(count) && count > 0 && periodMs ? { count, periodMs } : undefined;
+}
+
+/** The shortest spelling with one unit, which `parseDuration` reads back. */
+export function formatDuration(ms: number): string {
+  if (ms === 0) return '0';
+  const [unit, size] = Object.entries(MS_PER_UNIT).find(([, size]) => ms % size === 0) ?? ['ms', 1];
+  return `${ms / size}${unit}`;
+}
+
+export function formatRate({ count, periodMs }: Rate): string {
+  return `${count}/${formatDuration(periodMs).replace(/^1(?=\D)/, '')}`;
+}
+
+function withUnit(parse: (text: string) => number | undefined, rule: string): z.ZodType<number> {
+  return z
+    .union([z.string(), z.literal(0)], { error: (issue) => (issue.input === undefined ? undefined : rule) })
+    .transform((value, context) => {
+      const parsed = parse(String(value));
+      if (parsed === undefined) context.addIssue(rule);
+      return parsed ?? z.NEVER;
+    });
+}
+
+export const YAML_UNITS: Units = {
+  duration: withUnit(parseDuration, 'must be a duration with a unit, such as 500ms, 30s, 1h30m or 7d (3650d at most)'),
+  size: withUnit(parseSize, 'must be a size with a unit, such as 512B, 64KiB or 1MiB'),
+};
+
+export const JSON_UNITS: Units = {
+  duration: z
+    .int({ error: 'must be a whole number of milliseconds, from 0 up to ten years' })
+    .min(0)
+    .max(LONGEST_DURATION_MS),
+  size: z.int({ error: 'must be a whole number of bytes' }).min(0),
+};

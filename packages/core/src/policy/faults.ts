@@ -1,0 +1,87 @@
+import type { z } from 'zod';
+import { nearest } from '../nearest.ts';
+
+export type Path = readonly PropertyKey[];
+
+/** One thing wrong with a document. The message never quotes a value, which might be a secret. */
+export interface Fault {
+  path: Path;
+  message: string;
+}
+
+export type Checked<Value> = { value: Value; faults?: undefined } | { value?: undefined; faults: Fault[] };
+
+const LONGEST_KEY_SHOWN = 80;
+
+/** `queues.mail.sub_queues[0].name`. A key that is not plain text is quoted, so that it cannot disturb a terminal. */
+export function formatPath(path: Path): string {
+  return path
+    .map((key, index) => {
+      if (typeof key === 'number') return `[${key}]`;
+      const text = String(key).slice(0, LONGEST_KEY_SHOWN);
+      const shown = /^[\w.$-]+$/.test(text) ? text : `"${text.replace(/[^ -~]/g, escapeCharacter)}"`;
+      return index === 0 ? shown : `.${shown}`;
+    })
+    .join('');
+}
+
+function escapeCharacter(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
+/** Parses with a schema. Each unknown key is a fault of its own, with the nearest real key. */
+export function check<Value>(schema: z.ZodType<Value>, input: unknown): Checked<Value> {
+  const result = schema.safeParse(input, { error: explain });
+  if (result.success) return { value: result.data };
+  return {
+    faults: result.error.issues.flatMap((issue): Fault[] => {
+      if (issue.code === 'invalid_key') return [{ path: issue.path, message: issue.issues[0]?.message ?? 'bad key' }];
+      if (issue.code !== 'unrecognized_keys') return [issue];
+      const messages = issue.message.split('\n');
+      return issue.keys.map((key, index) => ({
+        path: [...issue.path, key],
+        message: messages[index] ?? 'unknown key',
+      }));
+    }),
+  };
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  object: 'a block of keys and values',
+  record: 'a block of keys and values',
+  array: 'a list',
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+};
+
+function explain(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.input === undefined) return 'is required';
+  switch (issue.code) {
+    case 'unrecognized_keys': {
+      // Only here is the object's schema at hand, so the advice for each key travels as one line of the message.
+      const known = Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});
+      const advice = (key: string) => (known.length > 0 ? `; the nearest is "${nearest(key, known)}"` : '');
+      return issue.keys.map((key) => `unknown key${advice(key)}`).join('\n');
+    }
+    case 'invalid_type': {
+      const quotable = issue.expected === 'string' && ['number', 'boolean'].includes(typeof issue.input);
+      return `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}${quotable ? ': put it in quotes' : ''}`;
+    }
+    case 'invalid_value':
+      return `must be ${issue.values.length > 1 ? 'one of ' : ''}${issue.values.join(', ')}`;
+    case 'too_small':
+      if (issue.origin !== 'number' && issue.minimum === 1) return 'must not be empty';
+      return `must be ${issue.inclusive ? 'at least' : 'above'} ${issue.minimum}${measure(issue.origin)}`;
+    case 'too_big':
+      return `must be ${issue.inclusive ? 'at most' : 'below'} ${issue.maximum}${measure(issue.origin)}`;
+    default:
+      return undefined;
+  }
+}
+
+function measure(origin: string): string {
+  if (origin === 'string') return ' characters long';
+  return origin === 'array' ? ' items long' : '';
+}

@@ -1,0 +1,145 @@
+import { type Document, isAlias, isMap, isScalar, isSeq, LineCounter, type Node, parseAllDocuments } from 'yaml';
+import type { z } from 'zod';
+import { OperatorError } from '../log.ts';
+import { check, type Fault, formatPath, type Path } from './faults.ts';
+
+/** As much as a Kubernetes ConfigMap or Secret holds. */
+export const MAX_YAML_BYTES = 1024 * 1024;
+/** Counted after aliases are expanded. A full file of real policy has about 60,000. */
+const MAX_VALUES = 250_000;
+const MAX_DEPTH = 32;
+const MAX_FAULTS_SHOWN = 20;
+
+export interface YamlFile {
+  /** Null for a file that holds only comments. */
+  value: unknown;
+  /** The line of the key or item at a path, or of the nearest enclosing one that the file has. */
+  lineOf(path: Path): number;
+  /** The error that lists these faults, one `file:line: path: message` to a line. */
+  refuse(faults: readonly Fault[]): OperatorError;
+}
+
+/** Reads YAML or JSON and checks it with a schema. Throws an `OperatorError` that gives each fault's file and line. */
+export function parseYaml<Value>(source: Uint8Array | string, file: string, schema: z.ZodType<Value>): Value {
+  const yaml = readYaml(source, file);
+  const checked = check(schema, yaml.value);
+  if (checked.faults) throw yaml.refuse(checked.faults);
+  return checked.value;
+}
+
+/** Reads one YAML (or JSON) document within fixed limits. Throws an `OperatorError`, which quotes no value. */
+export function readYaml(source: Uint8Array | string, file: string): YamlFile {
+  if (source.length > MAX_YAML_BYTES) throw new OperatorError(`${file}: is larger than the limit of 1 MiB`);
+  const lineCounter = new LineCounter();
+  const lineAt = (offset = 0) => lineCounter.linePos(offset).line || 1;
+  const fail = (offset: number | undefined, message: string): never => {
+    throw new OperatorError(`${file}:${lineAt(offset)}: ${message}`);
+  };
+
+  // The library's own check for repeated keys is quadratic, so `expand` does that.
+  const documents = parseAllDocuments(decode(source, file), { lineCounter, prettyErrors: false, uniqueKeys: false });
+  for (const { errors, warnings } of documents) {
+    const [problem] = [...errors, ...warnings];
+    // What follows a colon in the library's message is a quotation from the file.
+    if (problem) fail(problem.pos[0], `is not valid YAML: ${problem.message.replace(/: .*/s, '')}`);
+  }
+  const [document, second] = documents.filter(({ contents }) => contents && !(isScalar(contents) && !contents.source));
+  if (second) fail(second.range[0], 'a second document starts here; give it a file of its own');
+  const { value, offsets } = expand(document, fail);
+
+  function lineOf(path: Path): number {
+    let offset = 0;
+    let at = value;
+    for (const key of path) {
+      const found = offsets.get(at)?.get(String(key));
+      if (found === undefined) break;
+      offset = found;
+      at = (at as Record<PropertyKey, unknown>)[key];
+    }
+    return lineAt(offset);
+  }
+
+  function refuse(faults: readonly Fault[]): OperatorError {
+    const lines = faults
+      .map((fault) => ({ ...fault, line: lineOf(fault.path) }))
+      .sort((a, b) => a.line - b.line)
+      .slice(0, MAX_FAULTS_SHOWN)
+      .map(({ line, path, message }) => `${file}:${line}: ${path.length > 0 ? `${formatPath(path)}: ` : ''}${message}`);
+    if (faults.length > lines.length) lines.push(`${file}: and ${faults.length - lines.length} more`);
+    return new OperatorError(lines.join('\n'));
+  }
+
+  return { value, lineOf, refuse };
+}
+
+function decode(source: Uint8Array | string, file: string): string {
+  try {
+    return typeof source === 'string' ? source : new TextDecoder('utf-8', { fatal: true }).decode(source);
+  } catch {
+    throw new OperatorError(`${file}: is not UTF-8 text; save it as UTF-8`);
+  }
+}
+
+/** Turns the syntax tree into plain values, and notes for each block and list where its entries stand. */
+function expand(document: Document | undefined, fail: (offset: number | undefined, message: string) => never) {
+  const offsets = new Map<unknown, Map<string, number | undefined>>();
+  const anchors = new Map<string, { value: unknown; count: number }>();
+  let count = 0;
+
+  function read(node: unknown, depth: number): unknown {
+    if (!node) return null;
+    const { anchor, range } = node as Node;
+    if (depth > MAX_DEPTH) fail(range?.[0], `nests deeper than the limit of ${MAX_DEPTH}`);
+    const before = count++;
+    let value: unknown = null;
+    if (isAlias(node)) {
+      const target =
+        anchors.get(node.source) ?? fail(range?.[0], 'an alias names no anchor above it; quote a leading *');
+      count += target.count;
+      value = target.value;
+    } else if (isScalar(node)) {
+      value = node.value;
+    } else if (isSeq(node)) {
+      value = node.items.map((item) => read(item, depth + 1));
+      offsets.set(value, new Map(node.items.map((item, index) => [String(index), (item as Node | null)?.range?.[0]])));
+    } else if (isMap(node)) {
+      value = readMap(node.items, depth + 1);
+    }
+    if (count > MAX_VALUES) fail(range?.[0], `expands to more than the limit of ${MAX_VALUES} values`);
+    if (anchor) anchors.set(anchor, { value, count: count - before });
+    return value;
+  }
+
+  function readMap(pairs: { key: unknown; value: unknown }[], depth: number): unknown {
+    const entries = new Map<string, unknown>();
+    const places = new Map<string, number | undefined>();
+    const own = new Set<string>();
+    for (const pair of pairs) {
+      const offset = (pair.key as Node | null)?.range?.[0];
+      // The key as it was typed: `007` and `1.10` are names, not numbers.
+      const key = isScalar(pair.key) ? (pair.key.source ?? '') : fail(offset, 'a key must be plain text');
+      if (own.has(key)) fail(offset, `${formatPath([key])} is given twice`);
+      if (key === '__proto__') fail(offset, '__proto__ cannot be a key');
+      const value = read(pair.value, depth);
+      if (key !== '<<') {
+        own.add(key);
+        entries.set(key, value);
+        places.set(key, offset);
+        continue;
+      }
+      for (const merged of [value].flat()) {
+        if (!offsets.has(merged) || Array.isArray(merged)) fail(offset, '<< merges only blocks of keys and values');
+        for (const [name, inherited] of Object.entries(merged as object)) {
+          if (entries.has(name)) continue;
+          entries.set(name, inherited);
+          places.set(name, offsets.get(merged)?.get(name));
+        }
+      }
+    }
+    const block = Object.fromEntries(entries);
+    offsets.set(block, places);
+    return block;
+  }
+
+  return { value: read(document?.contents, 0), offsets };
+}
