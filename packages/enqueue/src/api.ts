@@ -29,22 +29,29 @@ export interface RouteSpec<Query = unknown, Body = unknown> {
   query?: z.ZodType<Query>;
   /** Read as JSON whatever the content type. An empty body reads as `{}`. */
   body?: z.ZodType<Body>;
-  /** The schema of a body that the handler reads and validates itself. */
+  /** The schema of a body that the handler gets as `bytes` and validates itself: see `readJson` and `validate`. */
   rawBody?: z.ZodType;
-  responses: Record<number, { description: string; schema?: z.ZodType }>;
+  /** Request headers that the route reads, with what each means. */
+  headers?: Record<string, string>;
+  /** `mediaType` is `application/json` unless it is given. */
+  responses: Record<number, { description: string; schema?: z.ZodType; mediaType?: string }>;
 }
 
 export interface RouteInput<Query, Body> {
   principal: Principal;
   query: Query;
   body: Body;
+  /** The request's body as it came. Empty unless the route has a `body` or a `rawBody`. */
+  bytes: Buffer;
 }
 
+export type RouteHandler<Query, Body> = (
+  c: Context<ApiEnv>,
+  input: RouteInput<Query, Body>,
+) => Response | Promise<Response>;
+
 export interface Api {
-  route<Query = undefined, Body = undefined>(
-    spec: RouteSpec<Query, Body>,
-    handler: (c: Context<ApiEnv>, input: RouteInput<Query, Body>) => Response | Promise<Response>,
-  ): void;
+  route<Query = undefined, Body = undefined>(spec: RouteSpec<Query, Body>, handler: RouteHandler<Query, Body>): void;
   /** For what lies outside `/v1`. */
   readonly hono: Hono<ApiEnv>;
 }

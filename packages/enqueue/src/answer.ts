@@ -1,0 +1,41 @@
+import { STATUS_CODES } from 'node:http';
+import { errorType, type Log } from '@stafett/core/log';
+import { isUnavailable } from '@stafett/store/errors';
+import { z } from 'zod';
+import { Problem } from './problem.ts';
+
+export const problemSchema = z.object({
+  type: z.string(),
+  title: z.string(),
+  status: z.int(),
+  code: z.string().describe('What went wrong, for programs: `INVALID_JOB`, `QUEUE_NOT_FOUND`, …'),
+  detail: z.string(),
+  errors: z.array(z.object({ path: z.string(), message: z.string() })).optional(),
+});
+
+/** Answers with JSON that is already text. Plain headers let the Node adapter skip building a `Headers`. */
+export function answerJson(text: string, status = 200, headers?: Record<string, string>): Response {
+  return new Response(text, { status, headers: { 'content-type': 'application/json', ...headers } });
+}
+
+export function answerProblem(problem: Problem, extraHeaders?: Record<string, string>): Response {
+  const { status, code, message: detail, errors } = problem;
+  const headers: Record<string, string> = { 'content-type': 'application/problem+json', ...extraHeaders };
+  if (status === 401) headers['www-authenticate'] = 'Bearer';
+  if (status === 408) headers.connection = 'close';
+  if (status === 429 || status === 503) headers['retry-after'] = '1';
+  const title = STATUS_CODES[status];
+  return answerJson(JSON.stringify({ type: 'about:blank', title, status, code, detail, errors }), status, headers);
+}
+
+/** The one error handler. `route` is a pattern, never the path that was asked for. */
+export function answerError(error: unknown, route: string, log: Log): Response {
+  if (error instanceof Problem) return answerProblem(error);
+  if (isUnavailable(error)) {
+    // At debug level, since an outage would otherwise write a line for every request.
+    log.debug('request failed: database unavailable', { route, error: errorType(error) });
+    return answerProblem(new Problem('STORAGE_UNAVAILABLE', 'The database is not answering. Try again shortly.'));
+  }
+  log.error('request failed', { route, error: errorType(error) });
+  return answerProblem(new Problem('INTERNAL_ERROR', "The request failed. The server's log names the kind of error."));
+}

@@ -1,0 +1,56 @@
+import type { Service } from '@stafett/core/service';
+import { startHousekeeping } from '@stafett/store/housekeeping';
+import { createWakeups } from '@stafett/store/wakeups';
+import type { Hono } from 'hono';
+import { createAuthenticator } from './access/authenticate.ts';
+import { accessFeature } from './access/feature.ts';
+import { alertsFeature } from './alerts/feature.ts';
+import type { ApiDependencies, ApiEnv } from './api.ts';
+import { createApi } from './app.ts';
+import { autoscaleFeature } from './autoscale/feature.ts';
+import { configFeature } from './config/feature.ts';
+import { dashboardFeature } from './dashboard/feature.ts';
+import { jobsFeature } from './jobs/feature.ts';
+import { operationsFeature } from './operations/feature.ts';
+import { vaultsFeature } from './vaults/feature.ts';
+import { workersFeature } from './workers/feature.ts';
+
+/** Config comes first, since it seeds the queues that the others read. */
+const FEATURES = [
+  configFeature,
+  accessFeature,
+  jobsFeature,
+  operationsFeature,
+  vaultsFeature,
+  workersFeature,
+  alertsFeature,
+  autoscaleFeature,
+  dashboardFeature,
+];
+
+/** The `enqueue` role. The caller serves `hono`, and stops the service once the open requests have been answered. */
+export async function startEnqueue(
+  dependencies: Omit<ApiDependencies, 'wakeups'>,
+): Promise<Service & { hono: Hono<ApiEnv> }> {
+  const { settings, database, catalog, log, registry } = dependencies;
+  const api = createApi({ authenticate: await createAuthenticator({ settings, database, log }), log, registry });
+  const wakeups = createWakeups(database, log);
+  const running: Service[] = [];
+
+  async function stop(): Promise<void> {
+    await Promise.all(running.map((service) => service.stop()));
+    await wakeups.stop();
+  }
+
+  try {
+    for (const feature of FEATURES) {
+      const service = await feature(api, { ...dependencies, wakeups });
+      if (service) running.push(service);
+    }
+    running.push(startHousekeeping({ database, catalog, wakeups, log }));
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return { hono: api.hono, stop };
+}
