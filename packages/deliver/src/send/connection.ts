@@ -1,0 +1,66 @@
+import type { Socket } from 'node:net';
+import { Client } from 'undici';
+import type { Target } from './target.ts';
+
+export const ANSWER_LIMIT = 64 * 1024;
+
+/** One socket, with undici speaking HTTP/1.1 over it. */
+export interface Connection {
+  readonly poolKey: string;
+  readonly socket: Socket;
+  readonly client: Client;
+  readonly openedAt: number;
+  /** Sees each chunk before the parser does. */
+  reader: { onBytes(chunk: Buffer): void } | undefined;
+}
+
+export function createConnection(target: Target, socket: Socket): Connection {
+  let handedOver = false;
+  const client = new Client(target.origin, {
+    // The client gets this socket and no other, so it can never reconnect past the guard.
+    connect(_, callback) {
+      const first = !handedOver;
+      handedOver = true;
+      queueMicrotask(() => (first ? callback(null, socket) : callback(new Error('the connection was closed'), null)));
+    },
+    // Attempts keep their own time. These timers are up to a second late, and a trickle defeats them.
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    maxHeaderSize: ANSWER_LIMIT,
+    keepAliveTimeout: 10_000,
+    keepAliveMaxTimeout: 30_000,
+    keepAliveTimeoutThreshold: 1000,
+  });
+  const connection: Connection = {
+    poolKey: target.poolKey,
+    socket,
+    client,
+    openedAt: performance.now(),
+    reader: undefined,
+  };
+
+  // undici says nothing of bytes that belong to a header block, and a `data` listener would see them after the parser.
+  const push = socket.push;
+  socket.push = (chunk: Buffer | null) => {
+    if (chunk) connection.reader?.onBytes(chunk);
+    return push.call(socket, chunk);
+  };
+  return connection;
+}
+
+/**
+ * Rewrites each `100 Continue` at the start of a chunk as a 102. Some servers send one unasked, and a client must skip
+ * it (RFC 9110, section 15.2), but undici drops the connection. Every other interim answer it does skip.
+ */
+export function disguiseContinue(chunk: Buffer): void {
+  const [ONE, TWO] = [0x31, 0x32];
+  let start = 0;
+  while (chunk[start + 9] === ONE) {
+    const line = chunk.toString('latin1', start, start + 12);
+    if (!line.startsWith('HTTP/1.')) return;
+    if (line.endsWith(' 100')) chunk[start + 11] = TWO;
+    const end = chunk.indexOf('\r\n\r\n', start);
+    if (end < 0) return;
+    start = end + 4;
+  }
+}

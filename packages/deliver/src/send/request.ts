@@ -1,0 +1,85 @@
+import type { KeyObject } from 'node:crypto';
+import { type BodyType, type ClaimedJob, METHODS, type Method } from '@stafett/core/job';
+import { signatureHeader } from '@stafett/core/signature';
+import manifest from '../../../../package.json' with { type: 'json' };
+import type { Target } from './target.ts';
+
+export interface Request {
+  method: Method;
+  /** Names and values in turn. */
+  headers: string[];
+  body: Buffer;
+}
+
+/** What a queue adds to each of its requests. */
+export interface Credentials {
+  /** Empty when signing is off. */
+  keys: readonly KeyObject[];
+  /** By lower-case name. A job's header of the same name is dropped. */
+  headers: ReadonlyMap<string, string>;
+}
+
+const USER_AGENT = `Stafett/${manifest.version}`;
+
+const CONTENT_TYPES: Record<BodyType, string | undefined> = {
+  json: 'application/json',
+  text: 'text/plain; charset=utf-8',
+  bytes: 'application/octet-stream',
+  none: undefined,
+};
+
+const TOKEN = /^[!#$%&'*+.^_`|~0-9A-Za-z-]+$/;
+const FIELD_VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
+const NOT_THE_CALLERS =
+  /^(?:stafett-.*|host|content-length|connection|expect|keep-alive|proxy-(?:authenticate|authorization|connection)|te|trailer|transfer-encoding|upgrade)$/i;
+const SIGNATURE_HEADERS = ['webhook-id', 'webhook-timestamp', 'webhook-signature'];
+
+export function isSendableName(name: string): boolean {
+  return TOKEN.test(name) && !NOT_THE_CALLERS.test(name);
+}
+
+export function isSendableValue(value: unknown): value is string {
+  return typeof value === 'string' && FIELD_VALUE.test(value);
+}
+
+/** The request for one attempt, or the reason why the job can never be sent. */
+export function buildRequest(job: ClaimedJob, target: Target, credentials: Credentials): Request | string {
+  const method = job.kind === 'callback' ? 'POST' : (job.method ?? 'POST');
+  if (!METHODS.includes(method)) return `the method must be one of ${METHODS.join(', ')}`;
+  if (method === 'GET' && job.body.length > 0) return 'a GET cannot have a body';
+
+  const signing = credentials.keys.length > 0;
+  const headers = ['host', target.host, 'stafett-job-id', job.id, 'stafett-attempt', String(job.attemptNumber)];
+  const given = job.headers === null ? undefined : new Set<string>();
+
+  if (given && job.headers) {
+    if (typeof job.headers !== 'object' || Array.isArray(job.headers)) return 'the headers must be an object';
+    for (const [spelled, value] of Object.entries(job.headers)) {
+      const name = spelled.toLowerCase();
+      if (!isSendableName(spelled) || !isSendableValue(value)) return `header ${quote(spelled)} cannot be sent`;
+      if (given.has(name)) return `header ${quote(name)} is given twice`;
+      given.add(name);
+      if (!credentials.headers.has(name) && !(signing && SIGNATURE_HEADERS.includes(name))) headers.push(name, value);
+    }
+  }
+  for (const [name, value] of credentials.headers) headers.push(name, value);
+
+  const addDefault = (name: string, value: string | undefined) => {
+    if (value !== undefined && !given?.has(name) && !credentials.headers.has(name)) headers.push(name, value);
+  };
+  addDefault('user-agent', USER_AGENT);
+  addDefault('content-type', CONTENT_TYPES[job.bodyType]);
+  addDefault('authorization', target.basicAuth);
+  if (target.forwarded) addDefault('proxy-authorization', target.proxy?.basicAuth);
+
+  if (signing) {
+    const timestamp = Math.floor(Date.now() / 1000);
+    const signature = signatureHeader(credentials.keys, job.messageId, timestamp, job.body);
+    headers.push('webhook-id', job.messageId, 'webhook-timestamp', String(timestamp), 'webhook-signature', signature);
+  }
+  return { method, headers, body: job.body };
+}
+
+function quote(name: string): string {
+  return JSON.stringify(name.slice(0, 100));
+}
