@@ -1,0 +1,107 @@
+import { canAnywhere, type Principal } from '@stafett/core/access';
+import { BUILT_IN, keyCredentials } from '@stafett/core/keyring';
+import type { Context } from 'hono';
+import { getCookie } from 'hono/cookie';
+import type { ApiDependencies, ApiEnv, Authenticate, RouteSpec } from '../api.ts';
+import { Problem } from '../problem.ts';
+import { followKeyring } from './live-keyring.ts';
+import { isFromPage, isLoopbackHost, isLoopbackPeer, presentedToken, refuseOtherSites } from './request.ts';
+import { createSessions, SESSION_COOKIE, SESSION_PATH } from './sessions.ts';
+
+type Needed = Exclude<RouteSpec['role'], 'public'>;
+
+const NOBODY: Principal = { name: BUILT_IN.anonymous.name, grants: [] };
+const HOW_TO_SEND = 'Send it as "Authorization: Bearer TOKEN" or "X-API-Key: TOKEN".';
+
+/** A token in a header decides alone, and with no waiting. Only a session reads the database. */
+export async function createAuthenticator({
+  settings,
+  database,
+  log,
+}: Pick<ApiDependencies, 'settings' | 'database' | 'log'>): Promise<Authenticate> {
+  const keys = keyCredentials(settings);
+  const keyring = await followKeyring({ keys, path: settings.tokensPath, log });
+  const sessions = createSessions(database, settings.sessionSecret);
+  const hasTokens = keys.length > 0 || settings.tokensPath !== undefined;
+  const anonymous = settings.allowAnonymous;
+  const open = settings.dev && anonymous && !hasTokens;
+
+  if (anonymous && !open) {
+    log.warn('anonymous access is on: whoever can reach this port can submit jobs', {
+      remedy: hasTokens ? 'unset STAFETT_ALLOW_ANONYMOUS' : 'set STAFETT_API_KEY',
+    });
+  } else if (!anonymous && !hasTokens) {
+    log.warn('no request can be let in: anonymous access is off and there is no token', {
+      remedy: 'set STAFETT_API_KEY',
+    });
+  }
+
+  function refuseChangeIfReadOnly({ req }: Context<ApiEnv>): void {
+    if (settings.readOnly && req.method !== 'GET' && req.method !== 'HEAD' && req.path !== SESSION_PATH) {
+      throw new Problem('FORBIDDEN', 'The dashboard is read-only, because STAFETT_READ_ONLY is set.');
+    }
+  }
+
+  async function bySession(c: Context<ApiEnv>, cookie: string, role: Needed): Promise<Principal> {
+    refuseOtherSites(c.env.incoming.headers, settings.publicUrl);
+    const principal = await sessions.verify(cookie, keyring());
+    if (!principal) throw new Problem('UNAUTHENTICATED', 'The session has ended. Sign in again.');
+    refuseChangeIfReadOnly(c);
+    return holding(principal, role);
+  }
+
+  function asDeveloper(c: Context<ApiEnv>): Principal {
+    const { headers, socket } = c.env.incoming;
+    if (!isLoopbackHost(headers.host) || !isLoopbackPeer(socket.remoteAddress)) {
+      throw new Problem(
+        'FORBIDDEN',
+        'With no key, stafett dev answers only this machine, at localhost or 127.0.0.1. Set STAFETT_API_KEY to reach it another way.',
+      );
+    }
+    refuseOtherSites(headers, undefined);
+    if (isFromPage(headers)) refuseChangeIfReadOnly(c);
+    return BUILT_IN.dev;
+  }
+
+  function withoutToken(c: Context<ApiEnv>, role: Needed): Principal | Promise<Principal> {
+    const { headers } = c.env.incoming;
+    // Cookies ignore ports, so an install with no tokens may be sent the cookie of another on the same host.
+    const cookie = headers.cookie && settings.ui && hasTokens ? getCookie(c, SESSION_COOKIE) : undefined;
+    if (cookie) return bySession(c, cookie, role);
+    if (headers.authorization !== undefined) {
+      throw new Problem('UNAUTHENTICATED', `The Authorization header holds no bearer token. ${HOW_TO_SEND}`);
+    }
+    if (open) return asDeveloper(c);
+    if (!anonymous) throw new Problem('UNAUTHENTICATED', `This route needs a token. ${HOW_TO_SEND}`);
+    if (role !== 'submitter') {
+      const variable = role === 'worker' ? 'STAFETT_WORKER_API_KEY' : 'STAFETT_API_KEY';
+      throw new Problem(
+        'FORBIDDEN',
+        `A request with no token may only submit jobs and read their state. Set ${variable} on the server. ${HOW_TO_SEND}`,
+      );
+    }
+    if (headers.origin !== undefined) {
+      throw new Problem('FORBIDDEN', 'A request from a web page needs a token. Set STAFETT_API_KEY on the server.');
+    }
+    return BUILT_IN.anonymous;
+  }
+
+  return (c, role) => {
+    if (role === 'public') return NOBODY;
+    const token = presentedToken(c.env.incoming.headers);
+    if (token === undefined) return withoutToken(c, role);
+    const principal = keyring().find(token);
+    if (principal) return holding(principal, role);
+    throw new Problem(
+      'UNAUTHENTICATED',
+      hasTokens
+        ? 'The token is not valid.'
+        : 'The token is not valid: this server has none. Set STAFETT_API_KEY on it.',
+    );
+  };
+}
+
+function holding(principal: Principal, role: Needed): Principal {
+  if (role === 'any' || canAnywhere(principal, role)) return principal;
+  throw new Problem('FORBIDDEN', `This route needs the ${role} role, which ${principal.name} does not have.`);
+}

@@ -1,0 +1,59 @@
+import { readFile, stat } from 'node:fs/promises';
+import { type Credential, createKeyring, type Keyring } from '@stafett/core/keyring';
+import { errorType, type Log, OperatorError } from '@stafett/core/log';
+import { MAX_YAML_BYTES } from '@stafett/core/policy/yaml';
+import { parseTokenFile } from '@stafett/core/token-file';
+
+const POLL_MS = 500;
+
+/** The keys and the token file's tokens, as they are now. A bad file stops a start, and later changes nothing. */
+export async function followKeyring(source: {
+  keys: readonly Credential[];
+  path: string | undefined;
+  log: Log;
+}): Promise<() => Keyring> {
+  const { keys, path, log } = source;
+  let keyring = createKeyring(keys);
+  if (path === undefined) return () => keyring;
+
+  const load = async (): Promise<number> => {
+    const credentials = await readTokenFile(path, keys);
+    keyring = createKeyring([...keys, ...credentials]);
+    return credentials.length;
+  };
+
+  // Polling sees what a watcher misses: a file replaced by rename, and the symlink that Kubernetes swaps.
+  const poll = async (): Promise<void> => {
+    const version = await versionOf(path);
+    if (version !== seen) {
+      seen = version;
+      try {
+        log.info('token file reloaded', { principals: await load() });
+      } catch (error) {
+        const reason = error instanceof OperatorError ? error.message : errorType(error);
+        log.error('token file not reloaded: its last good tokens still apply', { reason });
+      }
+    }
+    timer.refresh();
+  };
+
+  let seen = await versionOf(path);
+  await load();
+  const timer = setTimeout(poll, POLL_MS).unref();
+  return () => keyring;
+}
+
+function versionOf(path: string): Promise<string> {
+  return stat(path).then((file) => `${file.ino} ${file.size} ${file.mtimeMs} ${file.ctimeMs}`, errorType);
+}
+
+async function readTokenFile(path: string, keys: readonly Credential[]): Promise<Credential[]> {
+  const unreadable = (error: unknown): never => {
+    throw new OperatorError(`The file that STAFETT_TOKENS_PATH names cannot be read (${errorType(error)}).`);
+  };
+  const file = await stat(path).catch(unreadable);
+  if (!file.isFile() || file.size > MAX_YAML_BYTES) {
+    throw new OperatorError(`STAFETT_TOKENS_PATH must name a file of at most ${MAX_YAML_BYTES / 2 ** 20} MiB.`);
+  }
+  return parseTokenFile(path, await readFile(path).catch(unreadable), keys);
+}

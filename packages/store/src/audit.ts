@@ -1,0 +1,103 @@
+import type { Principal } from '@stafett/core/access';
+import type { Queryable } from './database.ts';
+
+export const AUDIT_RETENTION_DAYS = 400;
+const LONGEST_TARGET = 2000;
+
+export interface Change {
+  principal: Principal | string;
+  /** `noun.verb`, such as `job.redrive`. */
+  action: string;
+  /** A queue or `parent.sub_queue`. Its admins see the entry; with none, only an admin of `*` does. */
+  queue?: string | null;
+  target?: string | null;
+  count?: number;
+  /** Marks one batch of a bulk operation: its count is added to an equal entry that grew within the last minute. */
+  batch?: boolean;
+}
+
+export interface AuditEntry {
+  id: string;
+  /** RFC 3339 with microseconds, so that it marks an exact place in the log. */
+  created_at: string;
+  principal: string;
+  action: string;
+  queue: string | null;
+  target: string | null;
+  count: number | null;
+}
+
+/** Records a change. Give it the change's own transaction, so that neither can commit without the other. */
+export async function audit(queryable: Queryable, change: Change): Promise<void> {
+  const values = [
+    typeof change.principal === 'string' ? change.principal : change.principal.name,
+    change.action,
+    change.queue ?? null,
+    change.target?.slice(0, LONGEST_TARGET).replaceAll('\0', '\\0') ?? null,
+    change.count ?? null,
+  ];
+  if (change.batch) {
+    // Two runs at once get an entry each, rather than one waiting for the other's transaction.
+    const grown = await queryable.query(
+      `UPDATE stafett.audit_log SET count = count + $5::bigint, updated_at = clock_timestamp()
+       WHERE id = (
+         SELECT id FROM stafett.audit_log
+         WHERE queue = $3::text AND created_at > now() - interval '1 day' AND updated_at > now() - interval '1 minute'
+           AND principal = $1::text AND action = $2::text AND target IS NOT DISTINCT FROM $4::text
+         ORDER BY created_at DESC LIMIT 1 FOR UPDATE SKIP LOCKED)
+       RETURNING id`,
+      values,
+    );
+    if (grown.length > 0) return;
+  }
+  await queryable.query(
+    `INSERT INTO stafett.audit_log (principal, action, queue, target, count)
+     VALUES ($1::text, $2::text, $3::text, $4::text, $5::bigint)`,
+    values,
+  );
+}
+
+/** Every queue name in the log, found by skipping through the index. */
+export async function listAuditedQueues(queryable: Queryable): Promise<string[]> {
+  const rows = await queryable.query<{ queue: string }>(
+    `WITH RECURSIVE names AS (
+       SELECT min(queue) AS queue FROM stafett.audit_log
+       UNION ALL
+       SELECT (SELECT min(queue) FROM stafett.audit_log WHERE queue > names.queue) FROM names WHERE queue IS NOT NULL)
+     SELECT queue FROM names WHERE queue IS NOT NULL`,
+  );
+  return rows.map((row) => row.queue);
+}
+
+/** Newest first. With `queues` null, all entries, those of no queue too. */
+export function listAudit(
+  queryable: Queryable,
+  page: { queues: string[] | null; before: Pick<AuditEntry, 'created_at' | 'id'> | undefined; limit: number },
+): Promise<AuditEntry[]> {
+  return queryable.query<AuditEntry>(
+    `SELECT id, to_char(created_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"') AS created_at,
+            principal, action, queue, target, count::float8 AS count
+     FROM stafett.audit_log AS entry
+     WHERE (entry.created_at, id) < ($2::text::timestamptz, $3::text::uuid)
+       AND ($1::text IS NULL OR queue IN (SELECT json_array_elements_text($1::text::json)))
+     ORDER BY entry.created_at DESC, id DESC LIMIT $4::int`,
+    [
+      page.queues && JSON.stringify(page.queues),
+      page.before?.created_at ?? 'infinity',
+      page.before?.id ?? null,
+      page.limit,
+    ],
+  );
+}
+
+/** Deletes up to `limit` entries that are past retention, and says how many. */
+export async function expireAudit(queryable: Queryable, limit: number): Promise<number> {
+  const rows = await queryable.query(
+    `DELETE FROM stafett.audit_log WHERE id IN (
+       SELECT id FROM stafett.audit_log WHERE created_at < now() - make_interval(days => $1::int)
+       ORDER BY created_at LIMIT $2::int FOR UPDATE SKIP LOCKED)
+     RETURNING 1`,
+    [AUDIT_RETENTION_DAYS, limit],
+  );
+  return rows.length;
+}
