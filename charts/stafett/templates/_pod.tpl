@@ -1,0 +1,50 @@
+{{- define "stafett.containerSecurity" -}}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+{{- end }}
+
+{{/* Takes (list $ values), where values are those of a role or a worker. */}}
+{{- define "stafett.podSettings" -}}
+{{- $ := first . -}}
+# A Service named stafett would otherwise overwrite STAFETT_PORT.
+enableServiceLinks: false
+automountServiceAccountToken: false
+securityContext: {{ $.Values.podSecurityContext | toJson }}
+{{- with $.Values.serviceAccountName }}
+serviceAccountName: {{ . | quote }}
+{{- end }}
+{{- with $.Values.image.pullSecrets }}
+imagePullSecrets:
+  {{- range . }}
+  - name: {{ . | quote }}
+  {{- end }}
+{{- end }}
+{{- range $key, $value := pick (last .) "nodeSelector" "tolerations" "affinity" }}
+{{- if $value }}
+{{ $key }}: {{ toJson $value }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* Each worker's values over workerDefaults, by component name. */}}
+{{- define "stafett.workers" -}}
+{{- $workers := dict -}}
+{{- range $name, $values := .Values.workers -}}
+{{- $_ := set $workers (printf "work-%s" $name) (mergeOverwrite (deepCopy $.Values.workerDefaults) $values) -}}
+{{- end -}}
+{{- toYaml $workers -}}
+{{- end }}
+
+{{/* The non-secret variables, which both roles must agree on. */}}
+{{- define "stafett.sharedEnv" -}}
+- name: STAFETT_DRAIN_TIMEOUT_SECONDS
+  value: {{ int .Values.drainTimeoutSeconds | quote }}
+{{- range $variable, $value := .Values.env }}
+- name: {{ $variable | quote }}
+  {{- /* A number goes through JSON, since quote alone writes a million as 1e+06. */}}
+  value: {{ ternary $value (toJson $value) (kindIs "string" $value) | quote }}
+{{- end }}
+{{- end }}
