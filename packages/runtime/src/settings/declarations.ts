@@ -107,7 +107,7 @@ const serving = {
   logLevel: setting({
     variable: 'STAFETT_LOG_LEVEL',
     rule: rules.oneOf('debug', 'info', 'warn', 'error'),
-    fallback: 'info',
+    fallback: 'info' as const,
     meaning: 'The lowest level that is logged.',
     readers: LOGGERS,
     flags: [{ usage: '--debug', sets: 'debug', meaning: 'Log at level debug.' }, { usage: '--log-level <level>' }],
@@ -115,7 +115,7 @@ const serving = {
   logFormat: setting({
     variable: 'STAFETT_LOG_FORMAT',
     rule: rules.oneOf('text', 'json'),
-    fallback: 'text',
+    fallback: 'text' as const,
     meaning: 'The form of each log line on stderr.',
     readers: LOGGERS,
     flags: [{ usage: '--log-format <format>' }],

@@ -1,5 +1,9 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { isIP } from 'node:net';
+import { parseCidr } from '@stafett/core/addresses';
+import { parseAllowlist } from '@stafett/core/allowlist';
+import { parseDuration } from '@stafett/core/policy/units';
+import { parseSigningSecret } from '@stafett/core/signature';
 
 /** Turns a setting's text into its value. */
 export interface Rule<Value> {
@@ -7,6 +11,15 @@ export interface Rule<Value> {
   expects: string;
   /** Gives undefined, or throws, for text that breaks the rule. */
   parse(text: string): Value | undefined;
+}
+
+/** The value, or undefined. What a parser throws is dropped, since it may quote the text. */
+export function applyRule<Value>(rule: Rule<Value>, text: string): Value | undefined {
+  try {
+    return rule.parse(text);
+  } catch {
+    return undefined;
+  }
 }
 
 export const anyText: Rule<string> = { expects: 'text', parse: (text) => text };
@@ -102,16 +115,17 @@ export const variableGlobs = listOf('variable names, with * and ? as wildcards, 
 
 export const signingSecrets = listOf(
   'whsec_ and then base64 of 24 to 64 bytes (stafett secret prints one); several are separated by commas or spaces',
-  (secret) => /^whsec_[A-Za-z0-9+/]{32,86}={0,2}$/.test(secret),
+  parseSigningSecret,
 );
 
-export const cidrs = listOf('ranges such as 10.1.0.0/16 or fd00::/8, separated by commas', (entry) =>
-  isIP(entry.split('/')[0] ?? ''),
-);
+export const cidrs = listOf('ranges such as 10.1.0.0/16 or fd00::/8, separated by commas', parseCidr);
 
-export const allowlist = listOf('scheme://host[:port][/prefix] or host[:port], separated by commas', Boolean);
+export const allowlist = listOf(
+  'http(s)://host[:port][/prefix] or host[:port], with no wildcard, credentials or query, separated by commas',
+  (entry) => parseAllowlist([entry]),
+);
 
 export const duration: Rule<number> = {
   expects: 'a duration with its unit, such as 500ms, 30s or 1h30m, or 0',
-  parse: (text) => (text === '0' ? 0 : undefined),
+  parse: parseDuration,
 };

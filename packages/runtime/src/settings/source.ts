@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { errorType } from '@stafett/core/log';
 import type { Alias } from './aliases.ts';
 import type { Declaration } from './declarations.ts';
+import { applyRule } from './rules.ts';
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
@@ -36,7 +37,7 @@ export function readOne<Value>(
       blank ??= name;
       continue;
     }
-    const value = attempt(declaration, content);
+    const value = applyRule(declaration.rule, content);
     if (value !== undefined) return { value };
     const hint = content.startsWith('tcp://')
       ? ' (Kubernetes sets it for a Service: use enableServiceLinks: false)'
@@ -47,14 +48,6 @@ export function readOne<Value>(
     return { fault: `${blank} is empty, which could leave the API open: give it a key, or remove it` };
   }
   return {};
-}
-
-function attempt<Value>(declaration: Declaration<Value>, text: string): Value | undefined {
-  try {
-    return declaration.rule.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Every place that may hold the setting, the strongest first. */
