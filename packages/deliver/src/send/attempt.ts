@@ -122,7 +122,6 @@ export class Attempt implements Sending, Dispatcher.DispatchHandler {
 
   private write(connection: Connection): void {
     this.connection = connection;
-    connection.reader = this;
     this.progress();
     const { method, headers, body } = this.request;
     const long = body.length > WRITE_SIZE;
@@ -157,7 +156,10 @@ export class Attempt implements Sending, Dispatcher.DispatchHandler {
     this.progress();
   }
 
-  onConnect(): void {}
+  /** The request is about to be written. Whatever came before is no answer to it. */
+  onConnect(): void {
+    if (this.connection) this.connection.reader = this;
+  }
 
   onHeaders(status: number, headers: Buffer[]): boolean {
     if (status < 200) return true;

@@ -54,7 +54,7 @@ export function createCourier({ settings, secrets, log, lookup }: CourierOptions
     dial: createDial(resolver, loadTrust(settings)),
     pool: createPool(Math.max(IDLE_SOCKETS, settings.concurrency)),
   };
-  const targets = boundedMap<Target>(2048);
+  const targets = boundedMap<Target>(1024);
   if (installKeys.length === 0) log.info('signing off');
 
   function jobTarget(text: string): Target | AttemptReport {

@@ -32,7 +32,7 @@ export function createDial(resolver: Resolver, secureContext: SecureContext): Di
   const sessions = boundedMap<Buffer>(1024);
 
   return (target, checked) => {
-    const opened: Socket[] = [];
+    const opened = new Set<Socket>();
     let step: keyof typeof STEPS = 'connecting';
     let cancelled = false;
 
@@ -41,7 +41,7 @@ export function createDial(resolver: Resolver, secureContext: SecureContext): Di
         if (cancelled) return reject(new Error('cancelled'));
         const socket = create();
         const onClose = () => reject(new Error('the connection was closed'));
-        opened.push(socket);
+        opened.add(socket);
         // The error listener stays, to cover the gap until the socket's next owner adds its own.
         socket.on('error', reject).once('close', onClose);
         socket.once(readyEvent, () => resolve(socket.off('close', onClose)));
@@ -64,7 +64,12 @@ export function createDial(resolver: Resolver, secureContext: SecureContext): Di
         session: sessions.get(key),
         ALPNProtocols: ['http/1.1'],
       };
-      return open(() => tlsConnect(options).on('session', (session) => sessions.set(key, session)), 'secureConnect');
+      return open(() => {
+        const secure = tlsConnect(options).on('session', (session) => sessions.set(key, session));
+        // From here on it closes with the TLS socket.
+        opened.delete(socket);
+        return secure;
+      }, 'secureConnect');
     }
 
     async function direct(): Promise<Socket> {
@@ -85,12 +90,9 @@ export function createDial(resolver: Resolver, secureContext: SecureContext): Di
       });
     }
 
-    function cancel(keep?: Socket): void {
+    function cancel(): void {
       cancelled = true;
-      for (const socket of opened.splice(0)) {
-        // A TLS socket and the one beneath it share their local port.
-        if (!keep || socket.connecting || socket.localPort !== keep.localPort) socket.destroy();
-      }
+      for (const socket of opened) socket.destroy();
     }
 
     async function run(): Promise<Socket> {
@@ -99,10 +101,12 @@ export function createDial(resolver: Resolver, secureContext: SecureContext): Di
         step = 'negotiating TLS';
         socket = await tls(socket, target);
       }
-      cancel(socket);
+      // Every other socket has lost its race.
+      opened.delete(socket);
+      cancel();
       return socket;
     }
 
-    return { socket: run(), step: () => step, cancel: () => cancel() };
+    return { socket: run(), step: () => step, cancel };
   };
 }

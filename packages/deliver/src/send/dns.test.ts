@@ -1,0 +1,120 @@
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { createDns } from './dns.ts';
+import { createResolver } from './resolver.ts';
+
+const [A, AAAA, SERVFAIL, NXDOMAIN] = [1, 28, 2, 3];
+const LOOPBACK_6 = [...Array(15).fill(0), 1];
+
+/** `zone(name, type)` gives the bytes of each address, a response code, or undefined to stay silent. */
+async function setUp(zone, { hosts = '', resolvConf = 'options ndots:1', system = vi.fn() } = {}) {
+  const asked = [];
+  const server = createSocket('udp4').on('message', (query, peer) => {
+    const labels = [];
+    let at = 12;
+    for (; query[at] > 0; at += query[at] + 1) labels.push(query.toString('latin1', at + 1, at + 1 + query[at]));
+    const [name, type] = [labels.join('.').toLowerCase(), query.readUInt16BE(at + 1)];
+    if (type === A) asked.push(name);
+    const answer = zone(name, type);
+    if (answer === undefined) return;
+    const [code, records] = Array.isArray(answer) ? [0, answer] : [answer, []];
+    const header = [query[0], query[1], 0x81, 0x80 | code, 0, 1, 0, records.length, 0, 0, 0, 0];
+    const answers = records.flatMap((bytes) => [0xc0, 12, 0, type, 0, 1, 0, 0, 0, 0, 0, bytes.length, ...bytes]);
+    server.send(Buffer.from([...header, ...query.subarray(12, at + 5), ...answers]), peer.port, peer.address);
+  });
+  await once(server.bind(0, '127.0.0.1'), 'listening');
+  const folder = mkdtempSync(join(tmpdir(), 'stafett-dns-'));
+  const [hostsPath, resolvConfPath] = [join(folder, 'hosts'), join(folder, 'resolv.conf')];
+  writeFileSync(hostsPath, hosts);
+  writeFileSync(resolvConfPath, resolvConf);
+  const dns = createDns({ hostsPath, resolvConfPath, servers: [`127.0.0.1:${server.address().port}`], system });
+  onTestFinished(() => {
+    dns.close();
+    server.close();
+    rmSync(folder, { recursive: true });
+    vi.useRealTimers();
+  });
+  return { lookup: dns.lookup, asked, system, hostsPath };
+}
+
+const only = (known) => (name, type) => (name !== known ? NXDOMAIN : type === A ? [[127, 0, 0, 1]] : []);
+
+test('both families are found', async () => {
+  const { lookup } = await setUp((_, type) => (type === A ? [[127, 0, 0, 1]] : [LOOPBACK_6]));
+  expect(await lookup('a.test')).toEqual(['127.0.0.1', '::1']);
+});
+
+test('a server that ignores queries for IPv6 still gives IPv4', async () => {
+  const { lookup } = await setUp((_, type) => (type === AAAA ? undefined : [[127, 0, 0, 1]]));
+  expect(await lookup('a.test')).toEqual(['127.0.0.1']);
+});
+
+test('fifty stalled names do not hold up a healthy one', async () => {
+  const { lookup, system } = await setUp((name, type) => (name === 'ok.test' ? only(name)(name, type) : undefined));
+  const settled = vi.fn();
+  for (let n = 0; n < 50; n++) lookup(`stalled-${n}.test`).then(settled, settled);
+  expect(await lookup('ok.test')).toEqual(['127.0.0.1']);
+  expect(settled).not.toHaveBeenCalled();
+  expect(system).not.toHaveBeenCalled();
+});
+
+test('the hosts file comes first, however it was saved, and a change to it is seen', async () => {
+  vi.useFakeTimers({ toFake: ['performance'] });
+  const hosts = '\ufeff127.0.0.2\tDB db.test # 127.0.0.9\r\n\r\n#127.0.0.3 db\r\n::1 db\r\nnonsense db';
+  const { lookup, asked, hostsPath } = await setUp(only('db'), { hosts });
+  expect(await lookup('db')).toEqual(['127.0.0.2', '::1']);
+  expect(await lookup('db.test.')).toEqual(['127.0.0.2']);
+  writeFileSync(hostsPath, '127.0.0.4 db');
+  vi.advanceTimersByTime(5000);
+  expect(await lookup('db')).toEqual(['127.0.0.4']);
+  expect(asked).toEqual([]);
+});
+
+test.each([
+  ['api.prod', 5, ['api.prod.ns.svc.test', 'api.prod.svc.test']],
+  ['api.prod', 1, ['api.prod', 'api.prod.ns.svc.test', 'api.prod.svc.test']],
+  ['api.prod.svc.test.', 5, ['api.prod.svc.test']],
+])('%s with ndots:%i is searched for in order', async (name, ndots, expected) => {
+  const resolvConf = `domain old.test\nsearch ns.svc.test svc.test\noptions edns0 ndots:${ndots}\n`;
+  const { lookup, asked } = await setUp(only('api.prod.svc.test'), { resolvConf });
+  expect(await lookup(name)).toEqual(['127.0.0.1']);
+  expect(asked).toEqual(expected);
+});
+
+test('names that DNS does not know go to the system, one at a time', async () => {
+  const answers = [];
+  const system = vi.fn(() => new Promise((resolve) => answers.push(resolve)));
+  const { lookup } = await setUp(only('ok.test'), { system });
+  const both = Promise.all([lookup('a.local'), lookup('b.local')]);
+  await expect.poll(() => answers.length).toBe(1);
+  await lookup('ok.test');
+  expect(answers).toHaveLength(1);
+  answers[0](['127.0.0.5']);
+  await expect.poll(() => answers.length).toBe(2);
+  answers[1](['127.0.0.5']);
+  expect(await both).toEqual([['127.0.0.5'], ['127.0.0.5']]);
+});
+
+test('a failing name server is reported, and costs the system no thread', async () => {
+  const { lookup, system } = await setUp(() => SERVFAIL);
+  await expect(lookup('a.test')).rejects.toMatchObject({ code: 'ESERVFAIL' });
+  expect(system).not.toHaveBeenCalled();
+});
+
+test('attempts share a lookup and its answer for a second, but never a failure', async () => {
+  vi.useFakeTimers({ toFake: ['performance'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const lookup = vi.fn().mockRejectedValueOnce(new Error('down')).mockResolvedValue(['127.0.0.1']);
+  const resolver = createResolver(lookup, []);
+  await expect(resolver.resolve('a.test')).rejects.toThrow('down');
+  await Promise.all([resolver.resolve('a.test'), resolver.resolve('a.test')]);
+  await resolver.resolve('a.test');
+  expect(lookup).toHaveBeenCalledTimes(2);
+  vi.advanceTimersByTime(1000);
+  await resolver.resolve('a.test');
+  expect(lookup).toHaveBeenCalledTimes(3);
+});

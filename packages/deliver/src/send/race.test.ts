@@ -1,0 +1,26 @@
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { raceAddresses } from './race.ts';
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
+
+test('the families alternate, and the first error is the one reported', async () => {
+  const open = vi.fn((address) => Promise.reject(new Error(address)));
+  await expect(raceAddresses(['127.0.0.1', '127.0.0.2', '::1', '::2', '::3'], open)).rejects.toThrow('127.0.0.1');
+  expect(open.mock.calls.flat()).toEqual(['127.0.0.1', '::1', '127.0.0.2', '::2', '::3']);
+});
+
+test('a slow address can still win after the next has been started, and the loser is closed', async () => {
+  const opening = [];
+  const winner = raceAddresses(['127.0.0.1', '::1', '127.0.0.2'], () => new Promise((open) => opening.push(open)));
+  await vi.advanceTimersByTimeAsync(249);
+  expect(opening).toHaveLength(1);
+  await vi.advanceTimersByTimeAsync(1);
+  const sockets = [{ destroy: vi.fn() }, { destroy: vi.fn() }];
+  opening[0](sockets[0]);
+  opening[1](sockets[1]);
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(await winner).toBe(sockets[0]);
+  expect(sockets.map(({ destroy }) => destroy.mock.calls.length)).toEqual([0, 1]);
+  expect(opening).toHaveLength(2);
+});
