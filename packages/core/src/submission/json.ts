@@ -33,15 +33,3 @@ function restore(value: unknown, path: RawPath, level: number, members: Buffer[]
   }
   return value;
 }
-
-/** Why the bytes are not a JSON text, or undefined when they are one. Builds nothing. */
-export function jsonFault(bytes: Buffer): string | undefined {
-  if (!isUtf8(bytes)) return 'is not valid UTF-8';
-  try {
-    scanJson(bytes, 'whole');
-    return undefined;
-  } catch (error) {
-    if (error instanceof JsonError) return error.message;
-    throw error;
-  }
-}

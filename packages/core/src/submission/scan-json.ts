@@ -46,10 +46,10 @@ interface Scan {
   values: number;
 }
 
-/** Checks the grammar of RFC 8259 in one pass, and finds the members at `rawPath`. `whole` treats the text as one. */
-export function scanJson(bytes: Buffer, rawPath: RawPath | 'whole'): Span[] {
-  const scan: Scan = { bytes, path: rawPath === 'whole' ? [] : rawPath, spans: [], values: 0 };
-  const level = rawPath === 'whole' ? IN_RAW : rawPath.length > 0 ? 0 : OFF_PATH;
+/** Checks the grammar of RFC 8259 in one pass, and finds the members at `rawPath`. */
+export function scanJson(bytes: Buffer, rawPath: RawPath): Span[] {
+  const scan: Scan = { bytes, path: rawPath, spans: [], values: 0 };
+  const level = rawPath.length > 0 ? 0 : OFF_PATH;
   const end = skipSpace(bytes, skipValue(scan, skipSpace(bytes, 0), 0, level));
   if (end < bytes.length) throw expected('the end of the text', bytes, end);
   return scan.spans;

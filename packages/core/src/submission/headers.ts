@@ -1,0 +1,47 @@
+const MAX_HEADERS = 100;
+const MAX_HEADER_BYTES = 32 * 1024;
+
+/** RFC 9110, 5.6.2 and 5.5. Each character of a value is one byte on the wire. */
+const NAME = /^[!#$%&'*+.^_`|~0-9a-z-]+$/i;
+const VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
+
+/** These describe one connection or frame one message, which is the sender's business. */
+const RESERVED = new Set([
+  'connection',
+  'content-length',
+  'expect',
+  'host',
+  'keep-alive',
+  'proxy-authenticate',
+  'proxy-authorization',
+  'proxy-connection',
+  'te',
+  'trailer',
+  'transfer-encoding',
+  'upgrade',
+]);
+
+/** Checks a job's headers and puts their names in lower case. A fault of the whole set is reported with no name. */
+export function readHeaders(given: object, report: (message: string, name?: string) => void): Record<string, string> {
+  const entries = Object.entries(given);
+  if (entries.length > MAX_HEADERS) {
+    report(`must be ${MAX_HEADERS} at most`);
+    return {};
+  }
+  const headers = new Map<string, string>();
+  let bytes = 0;
+  for (const [name, value] of entries) {
+    const lower = name.toLowerCase();
+    if (!NAME.test(name)) report('is not a valid header name', name);
+    else if (RESERVED.has(lower) || lower.startsWith('stafett-')) report('is a header that a job cannot set', name);
+    else if (typeof value !== 'string') report('must be a string', name);
+    else if (!VALUE.test(value)) report('cannot be sent: it holds a control character or one outside Latin-1', name);
+    else if ((headers.get(lower) ?? value) !== value) report('is given twice, in different letter case', name);
+    else {
+      headers.set(lower, value);
+      bytes += name.length + value.length;
+    }
+  }
+  if (bytes > MAX_HEADER_BYTES) report(`must be ${MAX_HEADER_BYTES / 1024} KiB at most, names and values together`);
+  return Object.fromEntries(headers);
+}
