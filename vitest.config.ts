@@ -8,8 +8,16 @@ export default defineConfig({
     },
   ],
   test: {
-    include: ['packages/**/*.test.ts', 'test/{e2e,faults}/**/*.test.ts'],
     testTimeout: 60_000,
-    hookTimeout: 60_000,
+    // A hook may have to install a program first.
+    hookTimeout: 180_000,
+    maxWorkers: 2,
+    projects: [
+      { extends: true, test: { name: 'unit', include: ['packages/**/*.test.ts'] } },
+      {
+        extends: true,
+        test: { name: 'e2e', include: ['test/{e2e,faults}/**/*.test.ts'], globalSetup: 'test/support/global-setup.ts' },
+      },
+    ],
   },
 });

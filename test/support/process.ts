@@ -1,0 +1,51 @@
+import { tmpdir } from 'node:os';
+import { fileURLToPath } from 'node:url';
+import { type Child, type ChildOptions, type Env, startChild } from './child.ts';
+
+export const STAFETT = fileURLToPath(new URL('../../dist/stafett.js', import.meta.url));
+
+export interface Finished {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+export interface Server extends Child {
+  port: number;
+  url: string;
+  /** The text of /metrics. */
+  metrics(): Promise<string>;
+}
+
+type Options = Pick<ChildOptions, 'cwd' | 'input'>;
+
+/** Starts the built `stafett` command. If it serves, it does so on a loopback port of the system's choice. */
+export function spawnStafett(args: string[], env: Env = {}, options: Options = {}): Child {
+  return startChild(process.execPath, [STAFETT, ...args], {
+    cwd: tmpdir(),
+    ...options,
+    env: { STAFETT_HOST: '127.0.0.1', STAFETT_PORT: 0, ...env },
+  });
+}
+
+/** Runs `stafett` to its end. */
+export function run(args: string[], env: Env = {}, options: Options = {}): Promise<Finished> {
+  return finish(spawnStafett(args, env, options));
+}
+
+export async function finish(child: Child): Promise<Finished> {
+  return { code: await child.exited, stdout: child.stdout(), stderr: child.stderr() };
+}
+
+/** Starts a `stafett` command that serves, and waits until it listens. The log level must show `info`. */
+export async function startServer(args: string[], env: Env = {}, options: Options = {}): Promise<Server> {
+  const child = spawnStafett(args, env, options);
+  try {
+    const [, port] = await child.waitForLog(/listening.*\bport(?:=|":)(\d+)\D/, 50_000);
+    const url = `${env.STAFETT_TLS_CERT ? 'https' : 'http'}://127.0.0.1:${port}`;
+    return { ...child, port: Number(port), url, metrics: async () => (await fetch(`${url}/metrics`)).text() };
+  } catch (error) {
+    await child.kill();
+    throw error;
+  }
+}
