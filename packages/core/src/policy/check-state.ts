@@ -1,0 +1,54 @@
+import type { Fault } from './faults.ts';
+import type { Layer } from './layer.ts';
+import type { Definition } from './resolve.ts';
+import { brokenRules } from './rules.ts';
+import { definitionsOf, type PolicyState } from './state.ts';
+
+/** Every process holds every queue in memory, and resolves them all at each change. */
+export const MAX_QUEUES = 10_000;
+
+/** A fault in the policy as a whole. Its path starts at the top of a file: `queues.mail.retry`. */
+export interface StateFault extends Fault {
+  /** Set when the fault is this file's, whichever other file has the same path. */
+  file?: string;
+  /** For a name that reads two ways, the other queue. */
+  otherQueue?: string;
+}
+
+export function stateFaults(state: PolicyState, variables: Layer): StateFault[] {
+  const definitions = definitionsOf(state);
+  if (definitions.size > MAX_QUEUES) return [{ path: ['queues'], message: `there can be ${MAX_QUEUES} at most` }];
+  const faults: StateFault[] = [...repeats(state), ...ambiguities(definitions)];
+  for (const [name, definition] of definitions) {
+    for (const { path, message } of brokenRules(definition, variables)) {
+      faults.push({ path: ['queues', name, ...path], message });
+    }
+  }
+  return faults;
+}
+
+function* repeats({ files }: PolicyState): Generator<StateFault> {
+  const firstIn = new Map<string, string>();
+  for (const [file, config] of files) {
+    const globals = (['defaults', 'alerts'] as const).filter((key) => config[key]).map((key) => [key]);
+    for (const path of [...globals, ...Object.keys(config.queues).map((name) => ['queues', name])]) {
+      const first = firstIn.get(path.join('.'));
+      if (first) yield { file, path, message: `is also defined in ${first}; keep one` };
+      else firstIn.set(path.join('.'), file);
+    }
+  }
+}
+
+function* ambiguities(definitions: ReadonlyMap<string, Definition>): Generator<StateFault> {
+  const parents = new Map<string, string>();
+  for (const [name, { own }] of definitions) {
+    for (const subQueue of own.sub_queues?.length ? own.sub_queues : [{ name: 'default' }]) {
+      const full = `${name}.${subQueue.name}`;
+      const otherQueue = definitions.has(full) ? full : (parents.get(full) ?? name);
+      parents.set(full, name);
+      if (otherQueue === name) continue;
+      const reading = otherQueue === full ? 'a queue of its own' : `a sub-queue of ${otherQueue}`;
+      yield { path: ['queues', name], otherQueue, message: `${full} is both a sub-queue of ${name} and ${reading}` };
+    }
+  }
+}

@@ -1,0 +1,64 @@
+import type { Fault } from './faults.ts';
+import type { Layer } from './layer.ts';
+import { type Definition, kindOf, mergeLayers } from './resolve.ts';
+import { formatDuration } from './units.ts';
+
+const fault = (path: string, message: string): Fault => ({ path: path.split('.'), message });
+
+/** The rules that span keys. They hold for the merged policy, since each key may come from another layer. */
+export function* brokenRules(definition: Definition, variables: Layer): Generator<Fault> {
+  const { own } = definition;
+  const merged = mergeLayers(definition, variables);
+
+  if (own.callback && (own.deployment || own.workers)) {
+    yield fault('callback', 'a queue has one kind of destination: a callback or workers, not both');
+  }
+  if (own.deployment && own.workers === false) yield fault('workers', 'cannot be false beside a deployment');
+  if (own.autoscale && kindOf(definition) !== 'workers') {
+    yield fault('autoscale', 'needs a queue of workers: add a deployment, or workers: true');
+  }
+
+  const { lease, handler_timeout, heartbeat } = merged.execution ?? {};
+  if (lease && handler_timeout && handler_timeout > lease && !heartbeat) {
+    const rule = `must not exceed the lease (${formatDuration(lease)}) unless heartbeat is true`;
+    yield fault('execution.handler_timeout', `${formatDuration(handler_timeout)} ${rule}`);
+  }
+
+  const names = new Set<string>();
+  for (const [index, { name }] of (own.sub_queues ?? []).entries()) {
+    if (names.has(name)) yield { path: ['sub_queues', index, 'name'], message: `${name} is listed twice` };
+    names.add(name);
+  }
+
+  if (merged.callback) yield* brokenCallbackRules(merged.callback, own, handler_timeout);
+  if (merged.deployment) {
+    yield* missing('deployment', merged.deployment, ['git_url', 'branch', 'startup_cmd', 'startup_timeout_secs']);
+  }
+  if (merged.destination?.breaker) {
+    yield* missing('destination.breaker', merged.destination.breaker, ['failures', 'cooldown']);
+  }
+}
+
+function* brokenCallbackRules(callback: NonNullable<Layer['callback']>, own: Layer, handlerTimeout?: number) {
+  const { url, protocol, timeout, auth = {}, response_mapping: mapping } = callback;
+  yield* missing('callback', callback, ['url']);
+  if (url && protocol === 'http' && !/^http/i.test(url)) yield fault('callback.url', 'must be an http or https URL');
+  if (timeout && handlerTimeout && timeout > handlerTimeout) {
+    const rule = `must not exceed execution.handler_timeout (${formatDuration(handlerTimeout)})`;
+    yield fault('callback.timeout', `${formatDuration(timeout)} ${rule}`);
+  }
+
+  if (auth.secret_ref || auth.header) yield* missing('callback.auth', auth, ['type']);
+  if (auth.type === 'bearer') yield* missing('callback.auth', auth, ['secret_ref']);
+  if (auth.type === 'header') yield* missing('callback.auth', auth, ['header', 'secret_ref']);
+  if (auth.type && auth.type !== 'header' && own.callback?.auth?.header) {
+    yield fault('callback.auth.header', 'is used only with type: header');
+  }
+
+  const both = mapping?.permanent_status?.find((status) => mapping.retryable_status?.includes(status));
+  if (both) yield fault('callback.response_mapping', `lists ${both} as both retryable and permanent`);
+}
+
+function missing<Block extends object>(path: string, block: Block, keys: (keyof Block & string)[]): Fault[] {
+  return keys.filter((key) => block[key] === undefined).map((key) => fault(`${path}.${key}`, 'is required'));
+}

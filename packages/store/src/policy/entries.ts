@@ -1,0 +1,37 @@
+import type { Config, Layer } from '@stafett/core/policy/layer';
+import type { Definition } from '@stafett/core/policy/resolve';
+import type { PolicyState } from '@stafett/core/policy/state';
+
+/** A row of `stafett.policy_entries`. */
+export interface Entry {
+  scope: 'file' | 'queue' | 'defaults' | 'alerts' | 'removed';
+  name: string;
+  body: unknown;
+}
+
+export function toEntries({ files, overrides, removed }: PolicyState): Entry[] {
+  const named = (scope: Entry['scope'], bodies: Iterable<[string, unknown]>): Entry[] =>
+    [...bodies].filter(([, body]) => body).map(([name, body]) => ({ scope, name, body }));
+  return [
+    ...named('file', files),
+    ...named('queue', overrides.queues),
+    ...named('defaults', [['', overrides.defaults]]),
+    ...named('alerts', [['', overrides.alerts]]),
+    ...named('removed', removed),
+  ];
+}
+
+/** The bodies were checked when written. They are not checked again, since a newer release may have added keys. */
+export function fromEntries(entries: readonly Entry[]): PolicyState {
+  const named = <Body>(scope: Entry['scope']) =>
+    new Map(entries.filter((entry) => entry.scope === scope).map(({ name, body }) => [name, body as Body]));
+  return {
+    files: named<Config>('file'),
+    overrides: {
+      queues: named<Omit<Definition, 'defaults'>>('queue'),
+      defaults: named<Layer>('defaults').get(''),
+      alerts: named<Config['alerts']>('alerts').get(''),
+    },
+    removed: named<Definition>('removed'),
+  };
+}
