@@ -23,7 +23,7 @@ export const queueName = z
   .max(128)
   .regex(/^[a-z0-9_-]+(\.[a-z0-9_-]+)*$/, 'a name is made of a-z, 0-9, _ and -, with single dots between its parts');
 
-const VAULT_ENTRY = String.raw`vault://[^/\s]+/\S+`;
+const VAULT_ENTRY = String.raw`vault://[\w.-]+/[\w.-]+`;
 const secretReference = text.regex(
   new RegExp(String.raw`^(env:[A-Za-z_]\w*|${VAULT_ENTRY})$`),
   'must be env:NAME or vault://vault/key, never the secret itself',
@@ -128,7 +128,7 @@ export function policyBlocks(units: Units, flag: z.ZodType<boolean>) {
       ),
       startup_cmd: z.string().trim().min(1).max(8192),
       startup_timeout_secs: z.int().min(1).max(86_400),
-      vaults: list(text.regex(/^[^/\s]+$/, 'must be the name of a vault')),
+      vaults: list(text.regex(/^[\w.-]+$/, 'must be the name of a vault')),
       redis_storage: flag,
       git_token: text.regex(new RegExp(`^${VAULT_ENTRY}$`), 'must be vault://vault/key, never the token itself'),
       limits,

@@ -1,14 +1,13 @@
-import type { AlertSettings } from '../alerts/schema.ts';
 import type { Catalog, Queue } from '../queue.ts';
 import type { Config, Layer } from './layer.ts';
 import { type Definition, kindOf, resolvePolicy } from './resolve.ts';
 
 export const DEFAULT_QUEUE = 'default';
 
+export type Globals = Pick<Config, 'defaults' | 'alerts'>;
+
 /** What was written through the API. Each entry replaces the files' entry of the same name. */
-export interface Overrides {
-  defaults?: Layer;
-  alerts?: AlertSettings;
+export interface Overrides extends Globals {
   queues: ReadonlyMap<string, Omit<Definition, 'defaults'>>;
 }
 
@@ -29,8 +28,8 @@ export interface Pause {
 export const NO_POLICY: PolicyState = { files: new Map(), overrides: { queues: new Map() }, removed: new Map() };
 
 /** A setting of the whole install: the API's if there is one, else that of the one file that has it. */
-export function globalSetting<Key extends 'defaults' | 'alerts'>(state: PolicyState, key: Key): Config[Key] {
-  const sources: Pick<Config, 'defaults' | 'alerts'>[] = [state.overrides, ...state.files.values()];
+export function globalSetting<Key extends keyof Globals>(state: PolicyState, key: Key): Globals[Key] | undefined {
+  const sources: Globals[] = [state.overrides, ...state.files.values()];
   return sources.find((source) => source[key])?.[key];
 }
 

@@ -1,4 +1,14 @@
-import { type Document, isAlias, isMap, isScalar, isSeq, LineCounter, type Node, parseAllDocuments } from 'yaml';
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseAllDocuments,
+  type YAMLError,
+} from 'yaml';
 import type { z } from 'zod';
 import { OperatorError } from '../log.ts';
 import { check, type Fault, formatPath, type Path } from './faults.ts';
@@ -40,8 +50,7 @@ export function readYaml(source: Uint8Array | string, file: string): YamlFile {
   const documents = parseAllDocuments(decode(source, file), { lineCounter, prettyErrors: false, uniqueKeys: false });
   for (const { errors, warnings } of documents) {
     const [problem] = [...errors, ...warnings];
-    // What follows a colon in the library's message is a quotation from the file.
-    if (problem) fail(problem.pos[0], `is not valid YAML: ${problem.message.replace(/: .*/s, '')}`);
+    if (problem) fail(problem.pos[0], `is not valid YAML: ${describe(problem)}`);
   }
   const [document, second] = documents.filter(({ contents }) => contents && !(isScalar(contents) && !contents.source));
   if (second) fail(second.range[0], 'a second document starts here; give it a file of its own');
@@ -70,6 +79,14 @@ export function readYaml(source: Uint8Array | string, file: string): YamlFile {
   }
 
   return { value, lineOf, refuse };
+}
+
+/** The library's message, less what it quotes from the file, which might be a password. */
+function describe({ code, message }: YAMLError): string {
+  if (code === 'TAG_RESOLVE_FAILED') return 'a value that begins with ! needs quotes';
+  if (code === 'BAD_DIRECTIVE') return 'a line that begins with % is not understood';
+  if (code === 'BAD_DQ_ESCAPE') return 'a backslash in double quotes starts no escape; use single quotes';
+  return message.replace(/: .*/s, '');
 }
 
 function decode(source: Uint8Array | string, file: string): string {
