@@ -1,0 +1,36 @@
+import { type Client, createClient } from '@stafett/client/client';
+import { StafettError } from '@stafett/client/error';
+import { errorType, OperatorError } from '@stafett/core/log';
+import type { Command } from 'commander';
+import { addSettingFlags, loadSettings } from '../settings.ts';
+
+/** Adds a command that calls the API, with `--json` and the flags that say where the API is. */
+export function remoteCommand(parent: Command, usage: string, description: string): Command {
+  const command = parent.command(usage).description(description);
+  return addSettingFlags(command.option('--json', 'Print JSON for scripts.'), 'remote');
+}
+
+/** Runs a command's work with a client made from its settings, and words a failed call for the user. */
+export async function withClient(command: Command, work: (client: Client) => Promise<void>): Promise<void> {
+  const { settings } = loadSettings(command, 'remote');
+  try {
+    await work(createClient({ url: settings.url, token: settings.apiKey[0] }));
+  } catch (error) {
+    const explanation = explain(error);
+    throw explanation ? new OperatorError(explanation) : error;
+  }
+}
+
+/** What to tell the user of a failed call. Undefined for an error of any other kind. */
+export function explain(error: unknown): string | undefined {
+  if (error instanceof StafettError) {
+    const faults = (error.problem.errors ?? []).map(({ path, message }) => `  ${path ? `${path}: ` : ''}${message}`);
+    const hint = { UNAUTHENTICATED: ['Check STAFETT_API_KEY.'], UNEXPECTED_RESPONSE: ['Check STAFETT_URL.'] };
+    return [`${error.message} (${error.code})`, ...faults, ...(hint[error.code as keyof typeof hint] ?? [])].join('\n');
+  }
+  // This is how `fetch` reports that no answer came.
+  if (error instanceof TypeError && error.cause instanceof Error) {
+    return `The API did not answer (${errorType(error.cause)}). Check STAFETT_URL, and that \`stafett enqueue\` is running.`;
+  }
+  return undefined;
+}

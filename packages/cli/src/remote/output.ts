@@ -1,0 +1,41 @@
+import { printable } from '@stafett/runtime/log';
+
+export type Cell = string | number | boolean | null | undefined;
+
+/** Aligned columns, with every cell made printable. A missing value shows as `-`. */
+export function table(rows: readonly (readonly Cell[])[]): string {
+  const cells = rows.map((row) => row.map((cell) => printable(String(cell ?? '-'))));
+  const widths: number[] = [];
+  for (const row of cells) {
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
+  }
+  const line = (row: string[]) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ');
+  return cells.map((row) => line(row).trimEnd()).join('\n');
+}
+
+/** Indented JSON that is safe in a terminal, and parses to the same value. */
+export function json(value: unknown): string {
+  return JSON.stringify(value, null, 2).split('\n').map(printable).join('\n');
+}
+
+/** Prints a command's result: `value` under `--json`, and otherwise the text for people. */
+export function print(options: { json?: boolean }, value: unknown, forPeople: () => string): void {
+  process.stdout.write(`${options.json ? json(value) : forPeople()}\n`);
+}
+
+/** `1 job`, `12,000 dead jobs`. */
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** A length of time in its largest fitting unit: `850ms`, `12s`, `5m`, `3h`, `2d`. */
+export function age(ms: number): string {
+  const units = [
+    ['d', 86_400_000],
+    ['h', 3_600_000],
+    ['m', 60_000],
+    ['s', 1000],
+  ] as const;
+  const [unit, size] = units.find(([, length]) => ms >= 2 * length) ?? ['ms', 1];
+  return `${Math.floor(ms / size)}${unit}`;
+}

@@ -1,0 +1,30 @@
+import { type JobCalls, jobCalls, type SubmitCalls, submitCalls } from './jobs.ts';
+import { type QueueCalls, queueCalls } from './queues.ts';
+import { type CallOptions, type ClientOptions, createTransport, type Transport } from './transport.ts';
+import type { DestinationQuery, DestinationStatus, Stats, StatsQuery } from './types.ts';
+
+export interface Client extends SubmitCalls {
+  /** Calls any route, and gives its parsed answer. */
+  request: Transport['request'];
+  jobs: JobCalls;
+  queues: QueueCalls;
+  /** Worst first. */
+  destinations(query?: DestinationQuery, options?: CallOptions): Promise<DestinationStatus[]>;
+  stats(query?: StatsQuery, options?: CallOptions): Promise<Stats>;
+}
+
+/** Needs nothing but `fetch`, so it runs in browsers too. It never retries: give jobs an `idempotency_key` if you do. */
+export function createClient(clientOptions: ClientOptions): Client {
+  const transport = createTransport(clientOptions);
+  const { request } = transport;
+  return {
+    request,
+    ...submitCalls(transport),
+    jobs: jobCalls(transport),
+    queues: queueCalls(transport),
+    destinations: async (query, options) =>
+      (await request<{ destinations: DestinationStatus[] }>('GET', '/v1/destinations', { ...options, query }))
+        .destinations,
+    stats: (query, options) => request('GET', '/v1/stats', { ...options, query }),
+  };
+}

@@ -1,0 +1,32 @@
+import { type CallOptions, segment, type Transport } from './transport.ts';
+import type { BulkResult, QueueStatus, Selection } from './types.ts';
+
+export interface QueueCalls {
+  list(options?: CallOptions): Promise<QueueStatus[]>;
+  get(queue: string, options?: CallOptions): Promise<QueueStatus>;
+  pause(queue: string, options?: CallOptions): Promise<QueueStatus>;
+  resume(queue: string, options?: CallOptions): Promise<QueueStatus>;
+  /** Makes dead jobs due again. */
+  redrive(
+    queue: string,
+    selection: Selection & { new_message_id?: boolean | undefined },
+    options?: CallOptions,
+  ): Promise<BulkResult>;
+  /** Deletes dead jobs. */
+  purge(queue: string, selection: Selection, options?: CallOptions): Promise<BulkResult>;
+  /** Cancels pending jobs. */
+  cancel(queue: string, selection: Selection, options?: CallOptions): Promise<BulkResult>;
+}
+
+export function queueCalls({ request }: Transport): QueueCalls {
+  const path = (queue: string) => `/v1/queues/${segment(queue)}`;
+  return {
+    list: async (options) => (await request<{ queues: QueueStatus[] }>('GET', '/v1/queues', options)).queues,
+    get: async (queue, options) => request('GET', path(queue), options),
+    pause: async (queue, options) => request('POST', `${path(queue)}/pause`, options),
+    resume: async (queue, options) => request('POST', `${path(queue)}/resume`, options),
+    redrive: async (queue, body, options) => request('POST', `${path(queue)}/redrive`, { ...options, body }),
+    purge: async (queue, body, options) => request('POST', `${path(queue)}/purge`, { ...options, body }),
+    cancel: async (queue, body, options) => request('POST', `${path(queue)}/cancel`, { ...options, body }),
+  };
+}

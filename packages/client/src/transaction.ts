@@ -1,0 +1,40 @@
+import { jsonText } from './raw-json.ts';
+import type { JobInput } from './types.ts';
+
+type Parameters = (string | null)[];
+
+/** The `sql` of `postgres`, or a client or pool of `pg`. */
+export type SqlConnection =
+  | { unsafe(text: string, parameters: Parameters): PromiseLike<readonly object[]> }
+  | { query(text: string, parameters: Parameters): PromiseLike<{ rows: object[] }> };
+
+// Every parameter travels as text, or a driver would encode the JSON a second time.
+const ENQUEUE = `SELECT stafett.enqueue(
+  url => $1::text, payload => $2::text::json, headers => $3::text::jsonb, queue => $4::text,
+  run_at => $5::text::timestamptz, idempotency_key => $6::text, options => $7::text::jsonb)::text AS id`;
+
+/** Stores a job through the caller's connection, so that it commits or rolls back with their work. Gives its id. */
+export async function enqueue(connection: SqlConnection, job: JobInput): Promise<string> {
+  const { url, payload, headers, queue, run_at, idempotency_key, ...options } = job;
+  const parameters = [
+    url ?? null,
+    payload === undefined ? null : jsonText(payload),
+    headers ? JSON.stringify(headers) : null,
+    queue ?? 'default',
+    timeText(run_at),
+    idempotency_key ?? null,
+    JSON.stringify(options),
+  ];
+  const rows =
+    'unsafe' in connection
+      ? await connection.unsafe(ENQUEUE, parameters)
+      : (await connection.query(ENQUEUE, parameters)).rows;
+  return (rows[0] as { id: string }).id;
+}
+
+function timeText(time: JobInput['run_at']): string | null {
+  if (time instanceof Date) return time.toISOString();
+  // Postgres would read it in the session's time zone, where the API refuses it.
+  if (time && !/(z|[+-]\d\d:\d\d)$/i.test(time)) throw new TypeError('run_at needs an offset, such as Z or +01:00');
+  return time ?? null;
+}

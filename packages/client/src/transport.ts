@@ -1,0 +1,93 @@
+import { type ProblemDocument, StafettError } from './error.ts';
+import { jsonText } from './raw-json.ts';
+
+export interface ClientOptions {
+  /** Where the API is served, such as `http://localhost:8000`. It may end in a path prefix. */
+  url: string;
+  /** With none, a browser sends its session cookie, and any other caller is anonymous. */
+  token?: string | undefined;
+}
+
+export interface CallOptions {
+  signal?: AbortSignal | undefined;
+}
+
+export interface RequestOptions extends CallOptions {
+  /** Undefined and null values are left out, and a `Date` is sent as RFC 3339. */
+  query?: object | undefined;
+  /** Sent as JSON. */
+  body?: unknown;
+}
+
+export type HttpMethod = 'GET' | 'POST' | 'PUT' | 'DELETE';
+
+export interface Transport {
+  /** Gives the response to a request that succeeded, and throws a `StafettError` for any other. */
+  send(method: HttpMethod, path: string, options?: RequestOptions): Promise<Response>;
+  /** As `send`, with the answer parsed. An empty answer is `undefined`. */
+  request<Answer = unknown>(method: HttpMethod, path: string, options?: RequestOptions): Promise<Answer>;
+}
+
+export function createTransport({ url, token }: ClientOptions): Transport {
+  const base = url.replace(/\/+$/, '');
+
+  async function send(method: HttpMethod, path: string, { query, body, signal }: RequestOptions = {}) {
+    const response = await fetch(base + path + queryString(query), {
+      method,
+      headers: {
+        ...(token ? { authorization: `Bearer ${token}` } : {}),
+        ...(method === 'GET' ? {} : { 'content-type': 'application/json' }),
+      },
+      body: body === undefined ? null : jsonText(body),
+      credentials: token ? 'omit' : 'same-origin',
+      // A followed redirect turns a POST into a GET, which would pass for a stored job.
+      redirect: 'manual',
+      signal: signal ?? null,
+    });
+    if (response.ok) return response;
+    throw new StafettError(await problemOf(response), Number(response.headers.get('retry-after')) || undefined);
+  }
+
+  return { send, request: async (method, path, options) => readAnswer(await send(method, path, options)) };
+}
+
+export async function readAnswer<Answer>(response: Response): Promise<Answer> {
+  const text = await response.text();
+  try {
+    return (text === '' ? undefined : JSON.parse(text)) as Answer;
+  } catch {
+    throw new StafettError(unexpected(response));
+  }
+}
+
+/** A name or id as one segment of a path. */
+export function segment(name: string): string {
+  // URLs resolve these away, even when escaped, and the request would reach another route.
+  if (/^\.{0,2}$/.test(name)) {
+    throw new StafettError({ status: 404, code: 'NOT_FOUND', detail: `"${name}" is neither a name nor an id.` });
+  }
+  return encodeURIComponent(name);
+}
+
+function queryString(query: object = {}): string {
+  const parameters = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) {
+    if (value === undefined || value === null) continue;
+    parameters.set(name, value instanceof Date ? value.toISOString() : String(value));
+  }
+  const text = parameters.toString();
+  return text && `?${text}`;
+}
+
+async function problemOf(response: Response): Promise<ProblemDocument> {
+  const document = (await response.json().catch(() => null)) as ProblemDocument | null;
+  return typeof document?.code === 'string' ? { ...document, status: response.status } : unexpected(response);
+}
+
+function unexpected({ status }: Response): ProblemDocument {
+  return {
+    status,
+    code: 'UNEXPECTED_RESPONSE',
+    detail: `The answer (HTTP ${status}) did not come from Stafett's API.`,
+  };
+}
