@@ -1,2 +1,22 @@
 #!/usr/bin/env node
-export {};
+import { type AddCommand, runProgram } from './program.ts';
+
+/** In the order of `--help`. */
+const COMMANDS = new Map<string, () => Promise<AddCommand>>([
+  ['listen', async () => (await import('./commands/listen.ts')).addListenCommand],
+  ['secret', async () => (await import('./commands/secret.ts')).addSecretCommand],
+  ['setup', async () => (await import('./commands/setup.ts')).addSetupCommand],
+  ['work', async () => (await import('./commands/work.ts')).addWorkCommand],
+  ['job', async () => (await import('./commands/job.ts')).addJobCommand],
+  ['queue', async () => (await import('./commands/queue.ts')).addQueueCommand],
+  ['config', async () => (await import('./commands/config.ts')).addConfigCommand],
+  ['vault', async () => (await import('./commands/vault.ts')).addVaultCommand],
+  ['worker', async () => (await import('./commands/worker.ts')).addWorkerCommand],
+  ['doctor', async () => (await import('./commands/doctor.ts')).addDoctorCommand],
+]);
+
+const args = process.argv.slice(2);
+// A process loads only its own command. Help and suggestions need them all.
+const named = COMMANDS.get(args[0] ?? '');
+const loaders = named ? [named] : [...COMMANDS.values()];
+await runProgram(await Promise.all(loaders.map((load) => load())), args);

@@ -35,7 +35,11 @@ export function envExample(): string {
 
 function table(...rows: string[][]): string {
   const [head = [], ...body] = rows;
-  return [`| ${head.join(' | ')} |`, `|${'---|'.repeat(head.length)}`, ...body.map((row) => `| ${row.join(' | ')} |`)].join('\n');
+  return [
+    `| ${head.join(' | ')} |`,
+    `|${'---|'.repeat(head.length)}`,
+    ...body.map((row) => `| ${row.join(' | ')} |`),
+  ].join('\n');
 }
 
 function names({ variable, secret, flags = [] }: Declaration): string {

@@ -1,0 +1,31 @@
+import type { LiveCatalog } from '@stafett/core/queue';
+import type { Lifetime } from '@stafett/runtime/lifetime';
+import { createRegistry } from '@stafett/runtime/metrics';
+import { type Probes, readiness } from '@stafett/runtime/probes';
+import type { Database } from '@stafett/store/database';
+import { startCatalog } from '@stafett/store/policy/live-catalog';
+import { checkSchema, setup } from '@stafett/store/setup';
+import { VERSION } from '../program.ts';
+import type { Loaded } from '../settings.ts';
+
+/** What a role needs of the process that runs it. */
+export interface RoleProcess extends Loaded, Lifetime, Probes {
+  database: Database;
+  catalog: LiveCatalog;
+}
+
+/** Takes over an open database: checks its schema, after setup if that is asked for, and follows its policy. */
+export async function prepareProcess(loaded: Loaded, lifetime: Lifetime, database: Database): Promise<RoleProcess> {
+  const { settings, log } = loaded;
+  lifetime.keep({ stop: () => database.close() });
+  if (settings.setupOnStart || settings.dev) log.info('schema ready', await setup(database));
+  await checkSchema(database);
+  return {
+    ...loaded,
+    ...lifetime,
+    database,
+    catalog: lifetime.keep(await startCatalog({ database, settings, log })),
+    registry: createRegistry(VERSION),
+    ready: readiness(() => checkSchema(database), lifetime.draining),
+  };
+}
