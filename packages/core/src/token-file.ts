@@ -70,6 +70,7 @@ export function parseTokenFile(file: string, source: Uint8Array | string, keys: 
   return checked.value.principals.map(({ name, token, grants }) => ({ token, principal: { name, grants } }));
 }
 
+/** Two of the reader's messages can hold words from the file, and are replaced. */
 function readQuietly(source: Uint8Array | string, file: string): YamlFile {
   try {
     return readYaml(source, file);
@@ -77,7 +78,10 @@ function readQuietly(source: Uint8Array | string, file: string): YamlFile {
     if (!(error instanceof OperatorError)) throw error;
     const [, place = '', fault = ''] = /^(.*?:\d+: )(.*)$/s.exec(error.message) ?? [];
     if (fault.endsWith(' is given twice')) throw new OperatorError(`${place}this key is given twice`);
-    throw error;
+    if (!fault.startsWith('is not valid YAML')) throw error;
+    throw new OperatorError(
+      `${place}is not valid YAML or JSON; indent with spaces, and put each token and * in quotes`,
+    );
   }
 }
 

@@ -1,3 +1,22 @@
+import { errorType } from '@stafett/core/log';
+import { repeat } from '@stafett/core/service';
+import { expireAudit } from '@stafett/store/audit';
 import type { Feature } from '../api.ts';
+import { addAuditRoute } from './audit-route.ts';
+import { addSessionRoutes } from './session-routes.ts';
 
-export const accessFeature: Feature = () => undefined;
+const EXPIRY_PAUSE_MS = 60 * 60 * 1000;
+const EXPIRY_BATCH = 1000;
+
+export const accessFeature: Feature = (api, dependencies) => {
+  const { database, log } = dependencies;
+  addSessionRoutes(api, dependencies);
+  addAuditRoute(api, dependencies);
+  return repeat(
+    EXPIRY_PAUSE_MS,
+    async (signal) => {
+      while (!signal.aborted && (await expireAudit(database, EXPIRY_BATCH)) === EXPIRY_BATCH);
+    },
+    (error) => log.warn('old audit entries were not deleted', { error: errorType(error) }),
+  );
+};

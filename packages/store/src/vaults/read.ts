@@ -12,8 +12,6 @@ export interface StoredEntry extends SealedEntry {
   updatedAt: Date;
 }
 
-export const ENTRY_COLUMNS = 'vault, key, secret, master_key_id AS "masterKeyId", sealed, updated_at AS "updatedAt"';
-
 /** Every vault, or the one that has this name. */
 export function readVaults(queryable: Queryable, name: string | null = null): Promise<Vault[]> {
   return queryable.query<Vault>(
@@ -27,7 +25,8 @@ export function readVaults(queryable: Queryable, name: string | null = null): Pr
 /** Every entry of a vault, or the one that has this key. */
 export function readEntries(queryable: Queryable, vault: string, key: string | null = null): Promise<StoredEntry[]> {
   return queryable.query<StoredEntry>(
-    `SELECT ${ENTRY_COLUMNS} FROM stafett.vault_entries
+    `SELECT vault, key, secret, master_key_id AS "masterKeyId", sealed, updated_at AS "updatedAt"
+     FROM stafett.vault_entries
      WHERE vault = $1::text AND ($2::text IS NULL OR key = $2::text) ORDER BY key`,
     [vault, key],
   );

@@ -1,0 +1,76 @@
+import { can, canEverywhere, type Principal } from '@stafett/core/access';
+import type { Catalog } from '@stafett/core/queue';
+import { type AuditEntry, listAudit, listAuditedQueues } from '@stafett/store/audit';
+import { z } from 'zod';
+import type { Api, ApiDependencies } from '../api.ts';
+
+const entrySchema = z.object({
+  id: z.uuid(),
+  created_at: z.iso.datetime(),
+  principal: z.string(),
+  action: z.string().describe('`noun.verb`, such as `job.redrive`. An open set.'),
+  queue: z.string().nullable().describe('Null for a change to the whole install.'),
+  target: z.string().nullable(),
+  count: z.int().nullable(),
+});
+
+/** Postgres has no year 0, which RFC 3339 allows. */
+const placeSchema = z.object({ created_at: z.iso.datetime({ precision: 6 }).regex(/^[1-9]/), id: z.uuid() });
+
+const querySchema = z.strictObject({
+  queue: z.string().optional().describe('A parent means all of its sub-queues.'),
+  limit: z.coerce.number().int().min(1).max(1000).default(100),
+  cursor: z
+    .string()
+    .transform((cursor, context) => {
+      const [createdAt, id] = Buffer.from(cursor, 'base64url').toString().split(' ');
+      const place = placeSchema.safeParse({ created_at: createdAt, id });
+      if (!place.success) context.addIssue("must be an earlier answer's next_cursor");
+      return place.data;
+    })
+    .optional(),
+});
+
+export function addAuditRoute(api: Api, { database, catalog }: ApiDependencies): void {
+  /** The names in the log that the principal may see and has asked for. Null is everything. */
+  async function visibleQueues(principal: Principal, asked: string | undefined): Promise<string[] | null> {
+    if (asked === undefined && canEverywhere(principal, 'admin')) return null;
+    const current = catalog.current();
+    return (await listAuditedQueues(database)).filter((name) => {
+      const [queue, subQueue] = split(current, name);
+      return can(principal, 'admin', queue, subQueue) && (asked === undefined || asked === name || asked === queue);
+    });
+  }
+
+  api.route(
+    {
+      method: 'GET',
+      path: '/v1/audit',
+      summary: 'List who changed what',
+      role: 'admin',
+      query: querySchema,
+      responses: {
+        200: {
+          description: "The changes to the caller's queues, newest first.",
+          schema: z.object({ entries: z.array(entrySchema), next_cursor: z.string().nullable() }),
+        },
+      },
+    },
+    async (c, { principal, query: { queue, limit, cursor } }) => {
+      const queues = await visibleQueues(principal, queue);
+      const found = await listAudit(database, { queues, before: cursor, limit: limit + 1 });
+      const last = found.length > limit ? found[limit - 1] : undefined;
+      return c.json({ entries: found.slice(0, limit), next_cursor: last ? cursorAfter(last) : null });
+    },
+  );
+}
+
+/** The name of a queue that is gone is taken whole, which never shows it to more people. */
+function split(catalog: Catalog, name: string): [queue: string, subQueue: string | null] {
+  const found = catalog.lookup(name);
+  return found ? [found.queue.name, found.subQueue] : [name, null];
+}
+
+function cursorAfter(entry: AuditEntry): string {
+  return Buffer.from(`${entry.created_at} ${entry.id}`).toString('base64url');
+}

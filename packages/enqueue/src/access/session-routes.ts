@@ -1,0 +1,84 @@
+import { type Principal, ROLES } from '@stafett/core/access';
+import type { Context } from 'hono';
+import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
+import { z } from 'zod';
+import type { Api, ApiDependencies, ApiEnv } from '../api.ts';
+import { Problem } from '../problem.ts';
+import { presentedToken, refuseOtherSites } from './request.ts';
+import { createSessions, SESSION_COOKIE, SESSION_PATH, SESSION_SECONDS } from './sessions.ts';
+
+const identitySchema = z.object({
+  name: z.string(),
+  grants: z.array(z.object({ queue: z.string(), role: z.enum(ROLES) })),
+  read_only: z.boolean().describe('Whether changes from the dashboard are refused.'),
+  vaults_enabled: z.boolean(),
+});
+
+export function addSessionRoutes(api: Api, { settings, database }: ApiDependencies): void {
+  const sessions = createSessions(database, settings.sessionSecret);
+  const publicIsHttps = settings.publicUrl !== undefined && new URL(settings.publicUrl).protocol === 'https:';
+
+  function cookieOptions(c: Context<ApiEnv>) {
+    const secure = publicIsHttps || 'encrypted' in c.env.incoming.socket;
+    return { path: '/', httpOnly: true, sameSite: 'Strict', secure } as const;
+  }
+
+  function answerIdentity(c: Context<ApiEnv>, { name, grants }: Principal): Response {
+    const identity: z.infer<typeof identitySchema> = {
+      name,
+      grants: [...grants],
+      read_only: settings.readOnly,
+      vaults_enabled: settings.vaultMasterKey.length > 0,
+    };
+    return c.json(identity, 200, { 'cache-control': 'no-store' });
+  }
+
+  api.route(
+    {
+      method: 'GET',
+      path: SESSION_PATH,
+      summary: 'Say who the caller is',
+      role: 'any',
+      responses: { 200: { description: 'The principal behind the token or session.', schema: identitySchema } },
+    },
+    (c, { principal }) => answerIdentity(c, principal),
+  );
+
+  api.route(
+    {
+      method: 'POST',
+      path: SESSION_PATH,
+      summary: "Sign in to the dashboard with the request's token",
+      role: 'any',
+      responses: { 200: { description: 'The session cookie is set.', schema: identitySchema } },
+    },
+    async (c, { principal }) => {
+      const { headers } = c.env.incoming;
+      if (!settings.ui) throw new Problem('FORBIDDEN', 'Sessions are off, because the server runs with --no-ui.');
+      refuseOtherSites(headers, settings.publicUrl);
+      // A session cannot open another, or it would never have to end.
+      const token = presentedToken(headers);
+      if (token === undefined) {
+        throw new Problem('UNAUTHENTICATED', 'Signing in needs a token, sent as "Authorization: Bearer TOKEN".');
+      }
+      await sessions.close(getCookie(c, SESSION_COOKIE) ?? '');
+      const cookie = await sessions.open({ token, principal });
+      setCookie(c, SESSION_COOKIE, cookie, { ...cookieOptions(c), maxAge: SESSION_SECONDS });
+      return answerIdentity(c, principal);
+    },
+  );
+
+  api.route(
+    {
+      method: 'DELETE',
+      path: SESSION_PATH,
+      summary: 'Sign out',
+      role: 'any',
+      responses: { 204: { description: 'The session has ended, on every replica.' } },
+    },
+    async (c) => {
+      await sessions.close(deleteCookie(c, SESSION_COOKIE, cookieOptions(c)) ?? '');
+      return c.body(null, 204);
+    },
+  );
+}
