@@ -104,7 +104,10 @@ describe.each(Object.keys(drivers))('%s', (name) => {
     expect(await Promise.all(answers)).toEqual(numbers);
   });
 
-  test.skipIf(name === 'pgbouncer')('notifies each listener until it closes', async () => {
+  // LISTEN needs a session, which a transaction pooler does not give.
+  if (name === 'pgbouncer') return;
+
+  test('notifies each listener until it closes', async () => {
     const first = [];
     const second = [];
     const listener = await database.listen('some_channel', (payload) => first.push(payload));

@@ -34,7 +34,8 @@ const HOST = /^(\[[^\]]+\]|[^:[\]\s]*)(:\d{0,5})?$/;
 /** Reads a connection URL as libpq would. No message quotes the URL, since it holds the password. */
 export function parseDatabaseUrl(text: string, env: Environment = process.env): Target {
   const { user = '', hosts, path = '', query = '' } = SHAPE.exec(text.trim())?.groups ?? {};
-  if (!hosts?.split(',').every((host) => HOST.test(host))) {
+  // A raw "?" in the password pushes the "@" into what looks like a parameter's name.
+  if (!hosts?.split(',').every((host) => HOST.test(host)) || /^[^=]*@/.test(query)) {
     throw new OperatorError(
       'DATABASE_URL must look like postgres://user:password@host:5432/database. ' +
         'In a password, write / as %2F and ? as %3F.',
@@ -45,6 +46,12 @@ export function parseDatabaseUrl(text: string, env: Environment = process.env): 
     if (value) given.set(name.toLowerCase(), value);
   }
   if (given.get('target_session_attrs') === 'any') given.delete('target_session_attrs');
+  const ports = [...(hosts.match(/(?<=:)\d+(?=,|$)/g) ?? []), ...(given.get('port')?.split(',') ?? [])];
+  if (!ports.every((port) => /^\d+$/.test(port) && Number(port) >= 1 && Number(port) <= 65_535)) {
+    throw new OperatorError('The port in DATABASE_URL must be a number from 1 to 65535.');
+  }
+  // The driver forgets the port before the path as soon as there is a host parameter.
+  if (given.has('host') && !given.has('port') && ports[0]) given.set('port', ports[0]);
 
   const kept = new URLSearchParams([...given].filter(([name]) => PASSED_ON.includes(name)));
   const overSocket = /^(\/|%2f)/i.test(given.get('host') ?? (hosts || env.PGHOST || ''));
