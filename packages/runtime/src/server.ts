@@ -34,31 +34,32 @@ export function serveApp(
 export async function serve(listener: RequestListener, settings: ServerSettings): Promise<HttpServer> {
   const server = makeServer(settings);
   const sockets = new Set<Socket>();
-  const open = new Set<ServerResponse>();
+  // Keyed by connection, since a pipelined response whose client has left never says that it closed.
+  const latest = new Map<Socket, ServerResponse>();
   let draining = false;
-
-  function forget(this: ServerResponse): void {
-    open.delete(this);
-  }
 
   server.keepAliveTimeout = KEEP_ALIVE_MS;
   server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
   server.on('request', (request, response) => {
-    open.add(response.on('close', forget));
+    const { socket } = request;
+    if (!latest.has(socket)) socket.once('close', () => latest.delete(socket));
+    latest.set(socket, response);
     if (draining) response.setHeader('connection', 'close');
     listener(request, response);
   });
   await bind(server, settings);
 
-  const answered = () => Promise.all([...open].map((response) => new Promise((done) => response.once('close', done))));
+  const open = () => [...latest].filter(([, response]) => !response.writableFinished && !response.destroyed);
+  const answered = () =>
+    Promise.all(open().map((ends) => new Promise((done) => ends.map((end) => end.once('close', done)))));
 
   async function drain(): Promise<void> {
     draining = true;
-    for (const response of open) if (!response.headersSent) response.setHeader('connection', 'close');
+    for (const [, response] of open()) if (!response.headersSent) response.setHeader('connection', 'close');
     // The port stays open meanwhile, so that /readyz can say why to send no more.
     await answered();
     server.close();
-    while (open.size > 0) await answered();
+    while (open().length > 0) await answered();
   }
 
   return {

@@ -19,7 +19,7 @@ function read(path: string): string {
 
 /** A blank line, a comment, or one assignment, whose value may span lines inside quotes. */
 const ENTRY =
-  /[ \t]*(?:(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=[ \t]*("[^"]*"|'[^']*'|(?!["'])[^#\n]*))?[ \t]*(#.*)?(?:\n|$)/y;
+  /[ \t]*(?:(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=[ \t]*("[^"]*"|'[^']*'|(?![ \t]*["'])[^#\n]*))?[ \t]*(#.*)?(?:\n|$)/y;
 
 /**
  * Node's parser glues a stray line to the next name, and cuts `pass#word` short, both in silence. So it is handed one
