@@ -1,3 +1,65 @@
+import type { QueueStatus, SubQueueStatus } from '@stafett/client/types';
+import { JOB_STATES } from '@stafett/core/job';
 import type { Command } from 'commander';
+import { remoteCommand, withClient } from '../remote/connect.ts';
+import { age, type Cell, print, table } from '../remote/output.ts';
 
-export function addQueueCommand(_program: Command): void {}
+const HEADINGS = ['QUEUE', 'KIND', 'PENDING', 'IN FLIGHT', 'SUCCEEDED', 'DEAD', 'CANCELLED', 'OLDEST DUE', 'STATUS'];
+
+type Options = { json?: boolean };
+
+export function addQueueCommand(program: Command): void {
+  const parent = program.command('queue').description('Inspect, pause and resume queues, through the API.');
+
+  remoteCommand(parent, 'list', 'List the queues, with their counts.').action((options: Options, command: Command) =>
+    withClient(command, async (client) => {
+      const queues = await client.queues.list();
+      print(options, { queues }, () => table([HEADINGS, ...queues.flatMap(rowsOf)]));
+    }),
+  );
+
+  remoteCommand(parent, 'show <queue>', 'Show a queue’s counts and its effective policy.').action(
+    (name: string, options: Options, command: Command) =>
+      withClient(command, async (client) => {
+        const queue = await client.queues.get(name);
+        const policy = [['POLICY', 'VALUE (milliseconds, bytes)'], ...leaves(queue.policy)];
+        print(options, queue, () => `${table([HEADINGS, ...rowsOf(queue)])}\n\n${table(policy)}`);
+      }),
+  );
+
+  const descriptions = {
+    pause: 'Start no more attempts from a queue or sub-queue. It still accepts jobs.',
+    resume: 'Let a paused queue or sub-queue go on.',
+  };
+  for (const verb of ['pause', 'resume'] as const) {
+    remoteCommand(parent, `${verb} <queue>`, descriptions[verb]).action(
+      (name: string, options: Options, command: Command) =>
+        withClient(command, async (client) => {
+          const queue = await client.queues[verb](name);
+          print(options, queue, () => table([HEADINGS, ...rowsOf(queue)]));
+        }),
+    );
+  }
+}
+
+function rowsOf(queue: QueueStatus): Cell[][] {
+  const subQueues = queue.sub_queues.some(({ name }) => name !== 'default') ? queue.sub_queues : [];
+  const paused = queue.paused || (subQueues.length === 0 && queue.sub_queues[0]?.paused);
+  const notes = [paused && 'paused', queue.removed && 'removed', queue.held && `held: ${queue.held}`].filter(Boolean);
+  return [
+    [queue.name, queue.kind, ...figuresOf(queue), notes.join(', ') || 'active'],
+    ...subQueues.map((sub) => [`  ${queue.name}.${sub.name}`, '', ...figuresOf(sub), sub.paused ? 'paused' : '']),
+  ];
+}
+
+function figuresOf({ counts, oldest_due_age_ms }: QueueStatus | SubQueueStatus): Cell[] {
+  return [...JOB_STATES.map((state) => counts[state]), oldest_due_age_ms === null ? null : age(oldest_due_age_ms)];
+}
+
+/** `retry.max_attempts  5` */
+function leaves(block: object, prefix = ''): Cell[][] {
+  return Object.entries(block).flatMap(([key, value]) => {
+    if (typeof value !== 'object' || value === null) return [[prefix + key, value]];
+    return Array.isArray(value) ? [[prefix + key, JSON.stringify(value)]] : leaves(value, `${prefix}${key}.`);
+  });
+}

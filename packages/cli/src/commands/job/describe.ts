@@ -1,0 +1,51 @@
+import type { Job } from '@stafett/client/types';
+import { type Cell, table } from '../../remote/output.ts';
+
+const LONGEST_CELL = 80;
+
+export function describeJob(job: Job): string {
+  const fields: [string, Cell][] = [
+    ['Id', job.id],
+    ['Message id', job.message_id === job.id ? null : job.message_id],
+    ['Queue', queueName(job)],
+    ['State', job.dead_reason ? `${job.state} (${job.dead_reason})` : job.state],
+    ['Request', job.url && `${job.method} ${job.url}`],
+    ...Object.entries(job.headers ?? {}).map(([name, value]): [string, Cell] => ['Header', `${name}: ${value}`]),
+    ['Created', job.created_at],
+    ['Next attempt', job.next_attempt_at],
+    ['Finished', job.finished_at],
+    ['Result', job.result === undefined || job.result === null ? null : JSON.stringify(job.result)],
+  ];
+  const summary = table(fields.filter(([, value]) => value));
+  if (job.attempts.length === 0) return summary;
+  const attempts = job.attempts.map((attempt) => [
+    attempt.number,
+    attempt.started_at,
+    attempt.duration_ms === null ? null : `${attempt.duration_ms}ms`,
+    attempt.outcome,
+    attempt.error_type ?? attempt.status,
+    clip(attempt.response || attempt.error),
+  ]);
+  return `${summary}\n\n${table([['ATTEMPT', 'STARTED', 'TOOK', 'OUTCOME', 'RESULT', 'DETAIL'], ...attempts])}`;
+}
+
+export function describeJobs(jobs: readonly Job[]): string {
+  const rows = jobs.map((job) => [
+    job.id,
+    queueName(job),
+    job.state,
+    job.created_at,
+    job.attempt_count,
+    job.attempts.at(-1)?.error_type ?? job.dead_reason,
+    clip(job.url),
+  ]);
+  return table([['ID', 'QUEUE', 'STATE', 'CREATED', 'ATTEMPTS', 'LAST ERROR', 'URL'], ...rows]);
+}
+
+function queueName({ queue, sub_queue }: Job): string {
+  return sub_queue === 'default' ? queue : `${queue}.${sub_queue}`;
+}
+
+function clip(text: string | null | undefined): Cell {
+  return text && text.length > LONGEST_CELL ? `${text.slice(0, LONGEST_CELL - 1)}…` : text;
+}

@@ -1,0 +1,68 @@
+import { objectText, type RawJson, trustedJson } from '@stafett/client/raw-json';
+import { OperatorError } from '@stafett/core/log';
+import { parseJson } from '@stafett/core/submission/json';
+import { JsonError } from '@stafett/core/submission/scan-json';
+import type { Line } from './json-lines.ts';
+
+const MOST_JOBS = 1000;
+const MOST_BYTES = 4 * 1024 * 1024;
+
+/** An import, and the first of its lines that is not known to be stored. */
+export interface Position {
+  run: string;
+  line: number;
+}
+
+export interface Batch {
+  jobs: RawJson[];
+  /** The line of each job. */
+  lines: number[];
+  offset: number;
+}
+
+/** Groups the jobs from `start` on. A line that cannot be read throws, after the jobs before it have been given. */
+export async function* readBatches(lines: AsyncIterable<Line>, start: Position, queue?: string): AsyncGenerator<Batch> {
+  let batch: Batch = { jobs: [], lines: [], offset: 0 };
+  let size = 0;
+  try {
+    for await (const line of lines) {
+      if (line.number < start.line || line.bytes.toString().trim() === '') continue;
+      if (batch.jobs.length === MOST_JOBS || (size > 0 && size + line.bytes.length > MOST_BYTES)) {
+        yield batch;
+        batch = { jobs: [], lines: [], offset: 0 };
+        size = 0;
+      }
+      batch.jobs.push(jobOf(line, start.run, queue));
+      batch.lines.push(line.number);
+      batch.offset = line.offset;
+      size += line.bytes.length;
+    }
+  } catch (error) {
+    if (size > 0) yield batch;
+    throw error;
+  }
+  if (size > 0) yield batch;
+}
+
+function jobOf({ number, bytes }: Line, run: string, queue: string | undefined): RawJson {
+  let value: unknown;
+  try {
+    value = parseJson(bytes, ['payload']);
+  } catch (error) {
+    if (!(error instanceof JsonError)) throw error;
+    throw new OperatorError(`Line ${number} ${error.message}. Each line must hold one whole job.`);
+  }
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+    throw new OperatorError(`Line ${number} is not a JSON object. Each line must hold one job, with no [ ] around them.`);
+  }
+  const job = value as { payload?: Buffer; queue?: unknown; idempotency_key?: unknown };
+  return trustedJson(
+    objectText({
+      ...job,
+      payload: job.payload && trustedJson(job.payload.toString()),
+      queue: job.queue ?? queue,
+      // This is what makes it safe to send a batch again when its answer was lost.
+      idempotency_key: job.idempotency_key ?? `import:${run}:${number}`,
+    }),
+  );
+}

@@ -1,0 +1,65 @@
+import type { Job, JobState } from '@stafett/client/types';
+import { JOB_STATES } from '@stafett/core/job';
+import { printable } from '@stafett/runtime/log';
+import { type Command, InvalidArgumentError } from 'commander';
+import { remoteCommand, withClient } from '../../remote/connect.ts';
+import { print } from '../../remote/output.ts';
+import { addSettingFlags } from '../../settings.ts';
+import { describeJob, describeJobs } from './describe.ts';
+import { addFilterFlags, type FilterOptions, filterOf } from './filter.ts';
+
+const PAGE = 200;
+
+interface ListOptions extends FilterOptions {
+  json?: boolean;
+  queue?: string;
+  state?: JobState;
+  limit: number;
+  cursor?: string;
+}
+
+export function addReadCommands(parent: Command): void {
+  remoteCommand(parent, 'get <id>', 'Show a job and its attempts.')
+    .option('--wait', 'Wait for the job to finish first.')
+    .action((id: string, options: { json?: boolean; wait?: boolean }, command: Command) =>
+      withClient(command, async ({ jobs }) => {
+        const job = await (options.wait ? jobs.wait(id) : jobs.get(id));
+        print(options, job, () => describeJob(job));
+      }),
+    );
+
+  const list = remoteCommand(parent, 'list', 'List jobs, newest first.')
+    .option('-q, --queue <name>', 'Only this queue or sub-queue.')
+    .option('--state <state>', `Only jobs in this state: ${JOB_STATES.join(', ')}.`);
+  addFilterFlags(list)
+    .option('--limit <count>', 'How many to show.', positiveInteger, 50)
+    .option('--cursor <cursor>', 'Go on from an earlier list.')
+    .action((options: ListOptions, command: Command) =>
+      withClient(command, async (client) => {
+        const query = { ...filterOf(options), queue: options.queue, state: options.state };
+        const jobs: Job[] = [];
+        let cursor = options.cursor;
+        do {
+          const page = await client.jobs.list({ ...query, cursor, limit: Math.min(PAGE, options.limit - jobs.length) });
+          jobs.push(...page.jobs);
+          cursor = page.next_cursor ?? undefined;
+        } while (cursor && jobs.length < options.limit);
+        print(options, { jobs, next_cursor: cursor ?? null }, () => (jobs[0] ? describeJobs(jobs) : 'No jobs match.'));
+        if (cursor && !options.json) process.stderr.write(`For older jobs, add: --cursor ${printable(cursor)}\n`);
+      }),
+    );
+
+  const body = parent.command('body <id>').description('Print a job’s body. Into a pipe or a file, it is byte for byte.');
+  addSettingFlags(body, 'remote').action((id: string, _options: unknown, command: Command) =>
+    withClient(command, async ({ jobs }) => {
+      const bytes = await jobs.body(id);
+      if (!process.stdout.isTTY) process.stdout.write(bytes);
+      else for (const line of new TextDecoder().decode(bytes).split(/\r?\n/)) console.log(printable(line));
+    }),
+  );
+}
+
+function positiveInteger(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1.');
+  return Number(text);
+}

@@ -1,0 +1,108 @@
+import { readFile } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
+import { rawJson } from '@stafett/client/raw-json';
+import type { JobInput } from '@stafett/client/types';
+import { errorType, OperatorError } from '@stafett/core/log';
+import { parseJson } from '@stafett/core/submission/json';
+import { JsonError } from '@stafett/core/submission/scan-json';
+import { type Command, Option } from 'commander';
+import { remoteCommand, withClient } from '../../remote/connect.ts';
+import { print } from '../../remote/output.ts';
+import { duration } from '../../remote/time.ts';
+import { describeJob } from './describe.ts';
+
+interface Options {
+  json?: boolean;
+  payload?: string;
+  body?: string;
+  header?: string[];
+  method?: JobInput['method'];
+  queue?: string;
+  runAt?: string;
+  delay?: number;
+  idempotencyKey?: string;
+  orderingKey?: string;
+  handler?: string;
+  handlerVersion?: string;
+  wait?: boolean;
+}
+
+export function addSubmitCommand(parent: Command): void {
+  remoteCommand(parent, 'submit [destination-url]', 'Submit a job, and print its id.')
+    .option('--payload <json>', 'JSON to send, @FILE to read it, or @- for standard input.')
+    .addOption(new Option('--body <text>', 'Text to send, or @FILE or @- for bytes.').conflicts('payload'))
+    .option('-H, --header <name:value>', 'A header. Repeat it for more.', (one, all: string[] = []) => [...all, one])
+    .option('-X, --method <method>', 'POST by default.')
+    .option('-q, --queue <name>', 'The queue, or parent.sub_queue.')
+    .option('--run-at <time>', 'Not before this RFC 3339 time.')
+    .option('--delay <duration>', 'Not before this long from now, such as 10m.', duration)
+    .option('--idempotency-key <key>', 'A repeat with this key makes no second job.')
+    .option('--ordering-key <key>', 'Jobs with one key go one at a time, in order.')
+    .option('--handler <name>', 'The handler, on a worker queue.')
+    .option('--handler-version <version>', 'The version of that handler.')
+    .option('--wait', 'Wait for the job to finish, and exit 1 unless it succeeded.')
+    .action(async (url: string | undefined, options: Options, command: Command) => {
+      // Checked before any call: whoever typed the destination after --url would be sending it their API key.
+      if (url === undefined && options.queue === undefined) {
+        throw new OperatorError('Give the URL to deliver to as an argument, or a --queue. (--url is the API’s address.)');
+      }
+      const input = await jobOf(url, options);
+      await withClient(command, async (client) => {
+        const submitted = await client.submit(input);
+        if (!options.wait) return print(options, submitted, () => submitted.id);
+        process.stderr.write(`Waiting for job ${submitted.id}\n`);
+        const job = await client.jobs.wait(submitted.id);
+        print(options, job, () => describeJob(job));
+        if (job.state !== 'succeeded') process.exitCode = 1;
+      });
+    });
+}
+
+async function jobOf(url: string | undefined, options: Options): Promise<JobInput> {
+  const { payload, body } = options;
+  const bytes = body?.startsWith('@') ? await readArgument(body) : undefined;
+  return {
+    url,
+    payload: payload === undefined ? undefined : payloadOf(await readArgument(payload)),
+    body: bytes ? undefined : body,
+    body_base64: bytes?.toString('base64'),
+    headers: options.header && headersOf(options.header),
+    method: options.method,
+    queue: options.queue,
+    run_at: options.runAt,
+    delay_seconds: options.delay === undefined ? undefined : options.delay / 1000,
+    idempotency_key: options.idempotencyKey,
+    ordering_key: options.orderingKey,
+    handler: options.handler,
+    handler_version: options.handlerVersion,
+  };
+}
+
+async function readArgument(text: string): Promise<Buffer> {
+  if (!text.startsWith('@')) return Buffer.from(text);
+  if (text === '@-') return buffer(process.stdin);
+  return readFile(text.slice(1)).catch((error) => {
+    throw new OperatorError(`Cannot read ${text.slice(1)} (${errorType(error)}).`);
+  });
+}
+
+function payloadOf(bytes: Buffer): unknown {
+  try {
+    parseJson(bytes);
+  } catch (error) {
+    throw error instanceof JsonError ? new OperatorError(`The payload ${error.message}.`) : error;
+  }
+  return rawJson(new TextDecoder().decode(bytes));
+}
+
+function headersOf(lines: readonly string[]): Record<string, string> {
+  const headers = new Map<string, string>();
+  for (const line of lines) {
+    const colon = line.indexOf(':');
+    if (colon < 1) throw new OperatorError('Write each header as "Name: value".');
+    const name = line.slice(0, colon).trim().toLowerCase();
+    if (headers.has(name)) throw new OperatorError(`Header ${name} is given twice. Join its values with a comma.`);
+    headers.set(name, line.slice(colon + 1).trim());
+  }
+  return Object.fromEntries(headers);
+}
