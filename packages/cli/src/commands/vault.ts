@@ -1,3 +1,101 @@
+import { segment } from '@stafett/client/transport';
+import { OperatorError } from '@stafett/core/log';
+import type { EntryView, Rotation, VaultView } from '@stafett/enqueue/vaults/schemas';
 import type { Command } from 'commander';
+import { confirm } from '../remote/confirm.ts';
+import { remoteCommand, withClient } from '../remote/connect.ts';
+import { print, printable, table } from '../remote/output.ts';
+import { readValue } from './vault-value.ts';
 
-export function addVaultCommand(_program: Command): void {}
+type Options = { json?: boolean; yes?: boolean; description?: string; file?: string; secret?: boolean };
+
+export function addVaultCommand(program: Command): void {
+  const vault = program.command('vault').description('Keep encrypted secrets for queues and workers.');
+
+  remoteCommand(vault, 'list', 'List the vaults.').action((options: Options, command: Command) =>
+    withClient(command, async (client) => {
+      const answer = await client.request<{ vaults: VaultView[] }>('GET', '/v1/vaults');
+      const rows = answer.vaults.map(({ name, entry_count, description }) => [name, entry_count, description]);
+      print(options, answer, () =>
+        rows.length > 0 ? table([['VAULT', 'ENTRIES', 'DESCRIPTION'], ...rows]) : 'No vaults.',
+      );
+    }),
+  );
+
+  remoteCommand(vault, 'create <vault>', 'Create an empty vault.')
+    .option('--description <text>', 'What the vault is for.')
+    .action((name: string, options: Options, command: Command) =>
+      withClient(command, async (client) => {
+        const created = await client.request('POST', '/v1/vaults', {
+          body: { name, description: options.description },
+        });
+        print(options, created, () => `Created vault ${name}.`);
+      }),
+    );
+
+  remoteCommand(vault, 'show <vault>', "Show a vault's keys, and the values that are not secret.").action(
+    (name: string, options: Options, command: Command) =>
+      withClient(command, async (client) => {
+        const answer = await client.request<{ entries: EntryView[] }>('GET', pathOf(name));
+        const rows = answer.entries.map(({ key, value, readable, updated_at }) => [
+          key,
+          readable ? (value ?? '(secret)') : '(no master key opens it)',
+          updated_at,
+        ]);
+        print(options, answer, () => (rows.length > 0 ? table([['KEY', 'VALUE', 'UPDATED'], ...rows]) : 'No entries.'));
+      }),
+  );
+
+  remoteCommand(vault, 'set <vault> <key> [value]', 'Set an entry. With no value, ask for it or read standard input.')
+    .option('--file <path>', 'Take the value from a file.')
+    .option('--no-secret', 'Let the value be read back.')
+    .action((name: string, key: string, given: string | undefined, options: Options, command: Command) =>
+      withClient(command, async (client) => {
+        const path = pathOf(name, 'entries', key);
+        const body = { value: await readValue(given, options.file), secret: options.secret };
+        print(options, await client.request('PUT', path, { body }), () => `Set vault://${name}/${key}.`);
+      }),
+    );
+
+  remoteCommand(vault, 'unset <vault> <key>', 'Delete an entry.').action(
+    (name: string, key: string, options: Options, command: Command) =>
+      withClient(command, async (client) => {
+        await client.request('DELETE', pathOf(name, 'entries', key));
+        print(options, { vault: name, key }, () => `Deleted vault://${name}/${key}.`);
+      }),
+  );
+
+  remoteCommand(vault, 'delete <vault>', 'Delete a vault and its entries.')
+    .option('-y, --yes', 'Do not ask first.')
+    .action((name: string, options: Options, command: Command) =>
+      withClient(command, async (client) => {
+        const { entry_count } = await client.request<VaultView>('GET', pathOf(name));
+        await confirm(options, `Delete vault ${name} and its ${entries(entry_count)}?`);
+        await client.request('DELETE', pathOf(name));
+        print(options, { name, entry_count }, () => `Deleted vault ${name}.`);
+      }),
+    );
+
+  remoteCommand(vault, 'rotate', "Encrypt every entry with the server's first master key.").action(
+    (options: Options, command: Command) =>
+      withClient(command, async (client) => {
+        const answer = await client.request<Rotation>('POST', '/v1/vaults/rotate');
+        print(options, answer, () => `Encrypted ${entries(answer.count)} again.`);
+        if (answer.unreadable.length === 0) return;
+        const advice = 'No master key opens these entries. Add the key that encrypted them, or set them again:';
+        throw new OperatorError([advice, ...answer.unreadable.map(printable)].join('\n  '));
+      }),
+  );
+}
+
+function pathOf(...names: string[]): string {
+  try {
+    return `/v1/vaults/${names.map(segment).join('/')}`;
+  } catch {
+    throw new OperatorError('A vault or key cannot be empty, "." or "..".');
+  }
+}
+
+function entries(count: number): string {
+  return count === 1 ? '1 entry' : `${count} entries`;
+}

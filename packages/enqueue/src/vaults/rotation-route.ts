@@ -1,0 +1,32 @@
+import { readVaults } from '@stafett/store/vaults/read';
+import { resealVault } from '@stafett/store/vaults/reseal';
+import type { Api } from '../api.ts';
+import { rotationSchema } from './schemas.ts';
+import { announce, type Vaults } from './vaults.ts';
+
+/** Each vault has a transaction of its own, so a rotation that is cut short keeps its work and can be run again. */
+export function addRotationRoute(api: Api, { database, admit }: Vaults): void {
+  api.route(
+    {
+      method: 'POST',
+      path: '/v1/vaults/rotate',
+      summary: 'Encrypt every entry with the first master key',
+      role: 'admin',
+      responses: { 200: { description: 'No readable entry needs another key any more.', schema: rotationSchema } },
+    },
+    async (c, { principal }) => {
+      const cipher = admit(principal);
+      let total = 0;
+      const unreadable: string[] = [];
+      for (const { name } of await readVaults(database)) {
+        await database.transaction(async (transaction) => {
+          const { count, unreadable: keys } = await resealVault(transaction, cipher, name);
+          if (count > 0) await announce(transaction, { principal, action: 'vault.rotate', target: name, count });
+          total += count;
+          unreadable.push(...keys.map((key) => `vault://${name}/${key}`));
+        });
+      }
+      return c.json({ count: total, unreadable });
+    },
+  );
+}

@@ -1,0 +1,38 @@
+import type { Principal } from '@stafett/core/access';
+import type { VaultCipher } from '@stafett/core/vault-cipher';
+import { audit, type Change } from '@stafett/store/audit';
+import type { Database, Queryable, Transaction } from '@stafett/store/database';
+import { touchPolicy } from '@stafett/store/policy/version';
+import { readVaults, type StoredEntry, type Vault } from '@stafett/store/vaults/read';
+import { Problem } from '../problem.ts';
+import type { EntryView } from './schemas.ts';
+
+/** What every vault route works with. */
+export interface Vaults {
+  database: Database;
+  /** Throws unless the principal is an admin of `*` and vaults are on. */
+  admit(principal: Principal): VaultCipher;
+}
+
+export async function requireVault(queryable: Queryable, name = ''): Promise<Vault> {
+  const [vault] = await readVaults(queryable, name);
+  if (!vault) throw new Problem('NOT_FOUND', 'There is no vault of that name. Create it first.');
+  return vault;
+}
+
+/** Ends every write: it is audited, and every process resolves its secrets again. */
+export async function announce(transaction: Transaction, change: Change): Promise<void> {
+  await audit(transaction, change);
+  await touchPolicy(transaction);
+}
+
+export function viewEntry(cipher: VaultCipher, entry: StoredEntry): EntryView {
+  const value = cipher.open(entry);
+  return {
+    key: entry.key,
+    secret: entry.secret,
+    value: entry.secret ? null : (value ?? null),
+    readable: value !== undefined,
+    updated_at: entry.updatedAt.toISOString(),
+  };
+}
