@@ -1,10 +1,11 @@
 import { segment } from '@stafett/client/transport';
 import { OperatorError } from '@stafett/core/log';
 import type { EntryView, Rotation, VaultView } from '@stafett/enqueue/vaults/schemas';
+import { printable } from '@stafett/runtime/log';
 import type { Command } from 'commander';
 import { confirm } from '../remote/confirm.ts';
 import { remoteCommand, withClient } from '../remote/connect.ts';
-import { print, printable, table } from '../remote/output.ts';
+import { print, table } from '../remote/output.ts';
 import { readValue } from './vault-value.ts';
 
 type Options = { json?: boolean; yes?: boolean; description?: string; file?: string; secret?: boolean };
