@@ -1,0 +1,66 @@
+import type { NewJob } from '@stafett/core/job';
+import type { Queryable } from './database.ts';
+
+/** Times are milliseconds since 1970. A duplicate has the first job's id and no due time: read that job for the rest. */
+export type StoredJob =
+  | { id: string; duplicate: false; createdAt: number; dueAt: number }
+  | { id: string; duplicate: true; createdAt: number; dueAt: null };
+
+/** Some idempotency keys already stand for jobs with another URL, method or body. Nothing was stored. */
+export class IdempotencyConflict extends Error {
+  override readonly name = 'IdempotencyConflict';
+  readonly indexes: number[];
+
+  constructor(indexes: number[]) {
+    super('an idempotency key already stands for another job');
+    this.indexes = indexes;
+  }
+}
+
+const statement = (name: string): string =>
+  `SELECT job_id AS id, duplicate, created_ms AS "createdAt", due_ms AS "dueAt"
+   FROM stafett.${name}($1::text::json, $2::bytea)`;
+const PLAIN = statement('add_jobs');
+const KEYED = statement('add_jobs_or_time_out');
+
+/** Stores jobs, all or none. With idempotency keys it fails rather than wait for another transaction. */
+export async function addJobs(database: Queryable, jobs: readonly NewJob[]): Promise<StoredJob[]> {
+  let end = 0;
+  const batch = jobs.map((job) => {
+    const start = end;
+    end += job.body.length;
+    return {
+      queue: job.queue,
+      sub_queue: job.subQueue,
+      kind: job.kind,
+      destination: job.destination,
+      url: job.url,
+      method: job.method,
+      body_type: job.bodyType,
+      start,
+      size: job.body.length,
+      headers: job.headers ?? undefined,
+      run_at: job.runAt ?? undefined,
+      delay_seconds: job.delaySeconds ?? undefined,
+      idempotency_key: job.idempotencyKey ?? undefined,
+      ordering_key: job.orderingKey ?? undefined,
+      handler: job.handler ?? undefined,
+      handler_version: job.handlerVersion ?? undefined,
+    };
+  });
+  const bodies = Buffer.concat(
+    jobs.map((job) => job.body),
+    end,
+  );
+  try {
+    return await database.query<StoredJob>(jobs.some(hasKey) ? KEYED : PLAIN, [JSON.stringify(batch), bodies]);
+  } catch (error) {
+    const { code, detail } = error as { code?: string; detail?: string };
+    if (code === '23505' && detail?.startsWith('[')) throw new IdempotencyConflict(JSON.parse(detail));
+    throw error;
+  }
+}
+
+export function hasKey(job: NewJob): boolean {
+  return job.idempotencyKey !== null;
+}

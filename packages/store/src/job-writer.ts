@@ -1,0 +1,137 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { NewJob } from '@stafett/core/job';
+import { addJobs, hasKey, type StoredJob } from './add-jobs.ts';
+import type { Queryable } from './database.ts';
+import { isUnavailable } from './errors.ts';
+import type { LaneDue, Wakeups } from './wakeups.ts';
+
+export { IdempotencyConflict, type StoredJob } from './add-jobs.ts';
+
+/** Another transaction has used one of the idempotency keys, and has not ended in time. Nothing was stored. */
+export class KeyHeld extends Error {
+  override readonly name = 'KeyHeld';
+}
+
+export interface JobWriter {
+  /** Stores one request's jobs, all or none, and resolves after the commit. Concurrent requests share commits. */
+  write(jobs: readonly NewJob[]): Promise<StoredJob[]>;
+}
+
+interface Request {
+  jobs: readonly NewJob[];
+  resolve(stored: StoredJob[] | Promise<StoredJob[]>): void;
+  reject(error: unknown): void;
+}
+
+/** A shared commit stops growing at either of these. One request may exceed them alone. */
+const COMMIT_JOBS = 2000;
+const COMMIT_BYTES = 4 * 1024 * 1024;
+
+const KEY_WAIT_MS = 10_000;
+const KEY_RETRY_MS = 100;
+
+/** Lock timeout, deadlock and serialization failure: another transaction had the key. */
+const CONTENDED = new Set(['55P03', '40P01', '40001']);
+
+/** Jobs due later than this are left to the poll, so that they cost no notification. */
+const ANNOUNCE_WITHIN_MS = 60_000;
+
+export function createJobWriter(database: Queryable, wakeups: Wakeups): JobWriter {
+  // Requests that wait for a key take turns, so that any number of them hold one connection.
+  let turn: Promise<unknown> = Promise.resolve();
+
+  async function store(jobs: readonly NewJob[]): Promise<StoredJob[]> {
+    const stored = await addJobs(database, jobs);
+    const lanes: LaneDue[] = [];
+    for (const [index, { queue, subQueue, destination, orderingKey }] of jobs.entries()) {
+      const job = stored[index];
+      if (!job || job.duplicate) continue;
+      if (orderingKey !== null) wakeups.announceOrdered();
+      else if (job.dueAt < job.createdAt + ANNOUNCE_WITHIN_MS) {
+        lanes.push({ queue, subQueue, destination, dueAt: job.dueAt });
+      }
+    }
+    wakeups.announce(lanes);
+    return stored;
+  }
+
+  async function waitForKey(jobs: readonly NewJob[], firstError: unknown): Promise<StoredJob[]> {
+    const deadline = performance.now() + KEY_WAIT_MS;
+    let error = firstError;
+    while (CONTENDED.has((error as { code?: string }).code ?? '')) {
+      await sleep(KEY_RETRY_MS);
+      const attempt = turn.then(() => {
+        if (performance.now() > deadline) throw new KeyHeld('an open transaction holds the idempotency key');
+        return store(jobs);
+      });
+      turn = attempt.catch(() => undefined);
+      try {
+        return await attempt;
+      } catch (again) {
+        error = again;
+      }
+    }
+    throw error;
+  }
+
+  /** When a shared commit is refused, its halves are tried apart, so that only the request at fault fails. */
+  async function commit(requests: Request[]): Promise<void> {
+    try {
+      const stored = await store(requests.flatMap((request) => request.jobs));
+      let next = 0;
+      for (const { jobs, resolve } of requests) {
+        resolve(stored.slice(next, next + jobs.length));
+        next += jobs.length;
+      }
+    } catch (error) {
+      if (!CONTENDED.has((error as { code?: string }).code ?? '') && isUnavailable(error)) {
+        for (const request of requests) request.reject(error);
+      } else if (requests.length > 1) {
+        const half = requests.length >> 1;
+        void commit(requests.slice(0, half));
+        void commit(requests.slice(half));
+      } else {
+        for (const request of requests) request.resolve(waitForKey(request.jobs, error));
+      }
+    }
+  }
+
+  // Only a keyed commit can meet another transaction, so the others never queue behind one.
+  const keyed = shareCommits(commit);
+  const plain = shareCommits(commit);
+
+  return {
+    write: (jobs) =>
+      jobs.length === 0
+        ? Promise.resolve([])
+        : new Promise((resolve, reject) => (jobs.some(hasKey) ? keyed : plain)({ jobs, resolve, reject })),
+  };
+}
+
+/** Runs one commit at a time, of whatever has arrived meanwhile. An idle writer waits for no timer. */
+function shareCommits(commit: (requests: Request[]) => Promise<void>): (request: Request) => void {
+  const queued: Request[] = [];
+  let running = false;
+
+  async function run(): Promise<void> {
+    while (queued.length > 0) {
+      let [taken, jobs, bytes] = [0, 0, 0];
+      for (const request of queued) {
+        if (jobs >= COMMIT_JOBS || bytes >= COMMIT_BYTES) break;
+        taken++;
+        jobs += request.jobs.length;
+        for (const job of request.jobs) bytes += job.body.length;
+      }
+      await commit(queued.splice(0, taken));
+    }
+    running = false;
+  }
+
+  return (request) => {
+    queued.push(request);
+    if (running) return;
+    running = true;
+    // Requests that arrived in the same turn of the event loop go together.
+    setImmediate(run);
+  };
+}
