@@ -1,3 +1,11 @@
+import {
+  type AuditPage,
+  type AuditQuery,
+  type SessionCalls,
+  sessionCalls,
+  type VaultCalls,
+  vaultCalls,
+} from './access.ts';
 import { type JobCalls, jobCalls, type SubmitCalls, submitCalls } from './jobs.ts';
 import { type QueueCalls, queueCalls } from './queues.ts';
 import { type CallOptions, type ClientOptions, createTransport, type Transport } from './transport.ts';
@@ -11,6 +19,10 @@ export interface Client extends SubmitCalls {
   /** Worst first. */
   destinations(query?: DestinationQuery, options?: CallOptions): Promise<DestinationStatus[]>;
   stats(query?: StatsQuery, options?: CallOptions): Promise<Stats>;
+  vaults: VaultCalls;
+  session: SessionCalls;
+  /** One page of the audit log, newest first. */
+  audit(query?: AuditQuery, options?: CallOptions): Promise<AuditPage>;
 }
 
 /** Needs nothing but `fetch`, so it runs in browsers too. It never retries: give jobs an `idempotency_key` if you do. */
@@ -26,5 +38,8 @@ export function createClient(clientOptions: ClientOptions): Client {
       (await request<{ destinations: DestinationStatus[] }>('GET', '/v1/destinations', { ...options, query }))
         .destinations,
     stats: (query, options) => request('GET', '/v1/stats', { ...options, query }),
+    vaults: vaultCalls(transport),
+    session: sessionCalls(transport),
+    audit: (query, options) => request('GET', '/v1/audit', { ...options, query }),
   };
 }

@@ -1,3 +1,4 @@
+export type { AuditEntry, AuditPage, AuditQuery, Identity, Vault, VaultEntry } from './access.ts';
 export { type Client, createClient } from './client.ts';
 export { type ProblemDocument, StafettError } from './error.ts';
 export { type RawJson, rawJson } from './raw-json.ts';

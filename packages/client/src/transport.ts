@@ -39,7 +39,6 @@ export function createTransport({ url, token }: ClientOptions): Transport {
         ...(method === 'GET' ? {} : { 'content-type': 'application/json' }),
       },
       body: body === undefined ? null : jsonText(body),
-      credentials: token ? 'omit' : 'same-origin',
       // A followed redirect turns a POST into a GET, which would pass for a stored job.
       redirect: 'manual',
       signal: signal ?? null,

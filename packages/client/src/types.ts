@@ -43,11 +43,15 @@ export interface Job {
   created_at: string;
   next_attempt_at: string | null;
   finished_at: string | null;
+  ordering_key: string | null;
+  handler: string | null;
+  handler_version: string | null;
   attempts: Attempt[];
-  /** This, `method` and `headers` are shown to operators only, with credentials masked. */
+  /** This, `destination`, `method` and `headers` are shown to operators only, with credentials masked. */
   url?: string | null;
+  destination?: string | null;
   method?: string | null;
-  headers?: Record<string, string> | null;
+  headers?: Record<string, string>;
   /** What a worker returned, if its queue stores results. */
   result?: unknown;
 }

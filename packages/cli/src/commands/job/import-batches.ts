@@ -53,7 +53,9 @@ function jobOf({ number, bytes }: Line, run: string, queue: string | undefined):
     throw new OperatorError(`Line ${number} ${error.message}. Each line must hold one whole job.`);
   }
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {
-    throw new OperatorError(`Line ${number} is not a JSON object. Each line must hold one job, with no [ ] around them.`);
+    throw new OperatorError(
+      `Line ${number} is not a JSON object. Each line must hold one job, with no [ ] around them.`,
+    );
   }
   const job = value as { payload?: Buffer; queue?: unknown; idempotency_key?: unknown };
   return trustedJson(

@@ -49,7 +49,9 @@ export function addReadCommands(parent: Command): void {
       }),
     );
 
-  const body = parent.command('body <id>').description('Print a job’s body. Into a pipe or a file, it is byte for byte.');
+  const body = parent
+    .command('body <id>')
+    .description('Print a job’s body. Into a pipe or a file, it is byte for byte.');
   addSettingFlags(body, 'remote').action((id: string, _options: unknown, command: Command) =>
     withClient(command, async ({ jobs }) => {
       const bytes = await jobs.body(id);

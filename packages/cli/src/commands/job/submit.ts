@@ -44,7 +44,9 @@ export function addSubmitCommand(parent: Command): void {
     .action(async (url: string | undefined, options: Options, command: Command) => {
       // Checked before any call: whoever typed the destination after --url would be sending it their API key.
       if (url === undefined && options.queue === undefined) {
-        throw new OperatorError('Give the URL to deliver to as an argument, or a --queue. (--url is the API’s address.)');
+        throw new OperatorError(
+          'Give the URL to deliver to as an argument, or a --queue. (--url is the API’s address.)',
+        );
       }
       const input = await jobOf(url, options);
       await withClient(command, async (client) => {

@@ -1,0 +1,92 @@
+import { type CallOptions, segment, type Transport } from './transport.ts';
+
+export interface Identity {
+  name: string;
+  grants: { queue: string; role: 'submitter' | 'operator' | 'admin' | 'worker' }[];
+  read_only: boolean;
+  vaults_enabled: boolean;
+}
+
+export interface SessionCalls {
+  /** Who the token or the session cookie stands for. */
+  get(options?: CallOptions): Promise<Identity>;
+  /** In a browser, trades this client's token for a session cookie. */
+  open(options?: CallOptions): Promise<Identity>;
+  close(options?: CallOptions): Promise<void>;
+}
+
+export interface AuditQuery {
+  queue?: string | undefined;
+  limit?: number | undefined;
+  cursor?: string | undefined;
+}
+
+export interface AuditEntry {
+  id: string;
+  created_at: string;
+  principal: string;
+  action: string;
+  queue: string | null;
+  target: string | null;
+  count: number | null;
+}
+
+export interface AuditPage {
+  entries: AuditEntry[];
+  next_cursor: string | null;
+}
+
+export interface Vault {
+  name: string;
+  description: string | null;
+  entry_count: number;
+  created_at: string;
+}
+
+export interface VaultEntry {
+  key: string;
+  secret: boolean;
+  /** Null for a secret entry, and for one that no master key opens. */
+  value: string | null;
+  readable: boolean;
+  updated_at: string;
+}
+
+export interface VaultCalls {
+  list(options?: CallOptions): Promise<Vault[]>;
+  get(vault: string, options?: CallOptions): Promise<Vault & { entries: VaultEntry[] }>;
+  create(vault: { name: string; description?: string | undefined }, options?: CallOptions): Promise<Vault>;
+  delete(vault: string, options?: CallOptions): Promise<void>;
+  /** An entry is secret unless it says otherwise. */
+  set(
+    vault: string,
+    key: string,
+    entry: { value: string; secret?: boolean },
+    options?: CallOptions,
+  ): Promise<VaultEntry>;
+  unset(vault: string, key: string, options?: CallOptions): Promise<void>;
+  /** Encrypts every entry with the first master key. */
+  rotate(options?: CallOptions): Promise<{ count: number; unreadable: string[] }>;
+}
+
+export function sessionCalls({ request }: Transport): SessionCalls {
+  return {
+    get: (options) => request('GET', '/v1/session', options),
+    open: (options) => request('POST', '/v1/session', options),
+    close: (options) => request('DELETE', '/v1/session', options),
+  };
+}
+
+export function vaultCalls({ request }: Transport): VaultCalls {
+  const path = (vault: string) => `/v1/vaults/${segment(vault)}`;
+  const entryPath = (vault: string, key: string) => `${path(vault)}/entries/${segment(key)}`;
+  return {
+    list: async (options) => (await request<{ vaults: Vault[] }>('GET', '/v1/vaults', options)).vaults,
+    get: async (vault, options) => request('GET', path(vault), options),
+    create: (body, options) => request('POST', '/v1/vaults', { ...options, body }),
+    delete: async (vault, options) => request('DELETE', path(vault), options),
+    set: async (vault, key, body, options) => request('PUT', entryPath(vault, key), { ...options, body }),
+    unset: async (vault, key, options) => request('DELETE', entryPath(vault, key), options),
+    rotate: (options) => request('POST', '/v1/vaults/rotate', options),
+  };
+}
