@@ -1,3 +1,5 @@
+import jobs from './migrations/001_jobs.sql';
+import claims from './migrations/002_claims.sql';
 import policy from './migrations/003_policy.sql';
 import access from './migrations/004_access.sql';
 import operations from './migrations/005_operations.sql';
@@ -14,6 +16,8 @@ export interface Migration {
 
 /** A migration's version is its place here, from 1. Once released, it is never edited, moved or removed. */
 export const MIGRATIONS: readonly Migration[] = [
+  { name: 'jobs', sql: jobs, oldestCompatible: 1 },
+  { name: 'claims', sql: claims, oldestCompatible: 1 },
   { name: 'policy', sql: policy, oldestCompatible: 1 },
   { name: 'access', sql: access, oldestCompatible: 1 },
   { name: 'operations', sql: operations, oldestCompatible: 1 },
