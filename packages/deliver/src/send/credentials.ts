@@ -2,7 +2,7 @@ import type { KeyObject } from 'node:crypto';
 import { OperatorError } from '@stafett/core/log';
 import type { Callback, Policy } from '@stafett/core/queue';
 import { parseSigningSecret } from '@stafett/core/signature';
-import { isSendableName, isSendableValue } from './request.ts';
+import { checkHeaders } from './request.ts';
 
 export interface SecretSource {
   /** Throws an `OperatorError` when the secret is missing or blank. */
@@ -33,13 +33,11 @@ export async function signingKeys(
 export async function callbackAuth(auth: Callback['auth'], secrets: SecretSource): Promise<Map<string, string>> {
   if (auth.type === 'none') return new Map();
   const name = auth.type === 'bearer' ? 'authorization' : (auth.header ?? '');
-  if (!isSendableName(name)) throw new OperatorError('callback.auth.header is not a header that can be sent');
   if (auth.secret_ref === undefined) throw new OperatorError('callback.auth has no secret_ref');
   const secret = await read(auth.secret_ref, secrets);
-  if (!isSendableValue(secret)) {
-    throw new OperatorError(`secret ${auth.secret_ref} has a character that cannot be sent in a header`);
-  }
-  return new Map([[name.toLowerCase(), auth.type === 'bearer' ? `Bearer ${secret}` : secret]]);
+  const headers = checkHeaders({ [name]: auth.type === 'bearer' ? `Bearer ${secret}` : secret });
+  if (typeof headers === 'string') throw new OperatorError(`callback.auth with secret ${auth.secret_ref}: ${headers}`);
+  return new Map(Object.entries(headers));
 }
 
 async function read(reference: string, secrets: SecretSource): Promise<string> {

@@ -1,6 +1,7 @@
 import type { KeyObject } from 'node:crypto';
 import { type BodyType, type ClaimedJob, METHODS, type Method } from '@stafett/core/job';
 import { signatureHeader } from '@stafett/core/signature';
+import { readHeaders } from '@stafett/core/submission/headers';
 import manifest from '../../../../package.json' with { type: 'json' };
 import type { Target } from './target.ts';
 
@@ -28,18 +29,16 @@ const CONTENT_TYPES: Record<BodyType, string | undefined> = {
   none: undefined,
 };
 
-const TOKEN = /^[!#$%&'*+.^_`|~0-9A-Za-z-]+$/;
-const FIELD_VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
-const NOT_THE_CALLERS =
-  /^(?:stafett-.*|host|content-length|connection|expect|keep-alive|proxy-(?:authenticate|authorization|connection)|te|trailer|transfer-encoding|upgrade)$/i;
 const SIGNATURE_HEADERS = ['webhook-id', 'webhook-timestamp', 'webhook-signature'];
 
-export function isSendableName(name: string): boolean {
-  return TOKEN.test(name) && !NOT_THE_CALLERS.test(name);
-}
-
-export function isSendableValue(value: unknown): value is string {
-  return typeof value === 'string' && FIELD_VALUE.test(value);
+/** The headers with their names in lower case, or the first fault. The API holds a job to the same rules. */
+export function checkHeaders(headers: unknown): Record<string, string> | string {
+  if (typeof headers !== 'object' || headers === null || Array.isArray(headers)) return 'headers must be an object';
+  let fault: string | undefined;
+  const checked = readHeaders(headers, (message, name) => {
+    fault ??= name === undefined ? `headers ${message}` : `header ${JSON.stringify(name.slice(0, 100))} ${message}`;
+  });
+  return fault ?? checked;
 }
 
 /** The request for one attempt, or the reason why the job can never be sent. */
@@ -50,22 +49,15 @@ export function buildRequest(job: ClaimedJob, target: Target, credentials: Crede
 
   const signing = credentials.keys.length > 0;
   const headers = ['host', target.host, 'stafett-job-id', job.id, 'stafett-attempt', String(job.attemptNumber)];
-  const given = job.headers === null ? undefined : new Set<string>();
-
-  if (given && job.headers) {
-    if (typeof job.headers !== 'object' || Array.isArray(job.headers)) return 'the headers must be an object';
-    for (const [spelled, value] of Object.entries(job.headers)) {
-      const name = spelled.toLowerCase();
-      if (!isSendableName(spelled) || !isSendableValue(value)) return `header ${quote(spelled)} cannot be sent`;
-      if (given.has(name)) return `header ${quote(name)} is given twice`;
-      given.add(name);
-      if (!credentials.headers.has(name) && !(signing && SIGNATURE_HEADERS.includes(name))) headers.push(name, value);
-    }
+  const given = job.headers === null ? {} : checkHeaders(job.headers);
+  if (typeof given === 'string') return given;
+  for (const [name, value] of Object.entries(given)) {
+    if (!credentials.headers.has(name) && !(signing && SIGNATURE_HEADERS.includes(name))) headers.push(name, value);
   }
   for (const [name, value] of credentials.headers) headers.push(name, value);
 
   const addDefault = (name: string, value: string | undefined) => {
-    if (value !== undefined && !given?.has(name) && !credentials.headers.has(name)) headers.push(name, value);
+    if (value !== undefined && !(name in given) && !credentials.headers.has(name)) headers.push(name, value);
   };
   addDefault('user-agent', USER_AGENT);
   addDefault('content-type', CONTENT_TYPES[job.bodyType]);
@@ -78,8 +70,4 @@ export function buildRequest(job: ClaimedJob, target: Target, credentials: Crede
     headers.push('webhook-id', job.messageId, 'webhook-timestamp', String(timestamp), 'webhook-signature', signature);
   }
   return { method, headers, body: job.body };
-}
-
-function quote(name: string): string {
-  return JSON.stringify(name.slice(0, 100));
 }

@@ -1,0 +1,113 @@
+import { createServer as createHttpServer, request } from 'node:http';
+import { createServer as createHttpsServer } from 'node:https';
+import { connect, createServer } from 'node:net';
+import { OperatorError } from '@stafett/core/log';
+import { createCourier } from '@stafett/deliver/send/courier';
+import { onTestFinished, vi } from 'vitest';
+import { SIGNING_SECRET } from '../../support/keys.ts';
+import { listenOnLoopback } from '../../support/ports.ts';
+import { startReceiver } from '../../support/receiver.ts';
+
+export const OK = 'HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n';
+
+const SETTINGS = {
+  signingSecret: [SIGNING_SECRET],
+  concurrency: 10,
+  deliveryTimeoutSeconds: 20,
+  deliveryConnectTimeoutSeconds: 20,
+  blockPrivateUrls: false,
+  allowPrivateCidrs: [],
+  callbackAllowlist: [],
+  urlAllowlist: [],
+};
+
+/** A courier for this test. Every name resolves to 127.0.0.1 unless `lookup` says otherwise. */
+export function courierWith(settings = {}, { lookup = async (_name) => ['127.0.0.1'], secrets = {} } = {}) {
+  const log = { debug: vi.fn(), info: vi.fn(), warn: vi.fn(), error: vi.fn() };
+  async function resolve(reference) {
+    const secret = secrets[reference] ?? new OperatorError(`${reference} is missing`);
+    if (secret instanceof Error) throw secret;
+    return secret;
+  }
+  const courier = createCourier({ settings: { ...SETTINGS, ...settings }, secrets: { resolve }, log, lookup });
+  onTestFinished(() => courier.close());
+
+  const prepare = (policy = {}) =>
+    courier.prepare({
+      name: 'default',
+      kind: policy.callback ? 'callback' : 'url',
+      policy: { execution: {}, signing: { enabled: true, secret_ref: [] }, ...policy },
+    });
+  const start = async (url, job = {}, policy = {}) => (await prepare(policy)).send(jobFor(url, job));
+  const send = async (url, job = {}, policy = {}) => (await start(url, job, policy)).report;
+  return { courier, log, prepare, start, send };
+}
+
+function jobFor(url, fields) {
+  const job = { id: 'job_1', messageId: 'msg_1', kind: url === null ? 'callback' : 'url', url, attemptNumber: 1 };
+  return { ...job, method: null, headers: null, bodyType: 'json', body: Buffer.from('{}'), ...fields };
+}
+
+export async function receiver(handler?, options?) {
+  const started = await startReceiver(handler, options);
+  onTestFinished(() => started.stop());
+  return started;
+}
+
+async function listen(server, scheme = 'http') {
+  const sockets = [];
+  server.on('connection', (socket) => sockets.push(socket.on('error', () => {})));
+  const port = await listenOnLoopback(server);
+  onTestFinished(() => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  });
+  return {
+    port,
+    url: `${scheme}://127.0.0.1:${port}`,
+    sockets,
+    open: () => sockets.filter((s) => !s.destroyed).length,
+  };
+}
+
+/** A peer that need not speak HTTP. `onData` gets each chunk's number on its socket, from 1. */
+export function rawServer(onData = (_socket, _count) => {}) {
+  return listen(
+    createServer({ noDelay: true }, (socket) => {
+      let count = 0;
+      socket.on('data', () => onData(socket, ++count));
+    }),
+  );
+}
+
+export function trickle(socket, text, everyMs = 20) {
+  const timer = setInterval(() => socket.write(text), everyMs);
+  socket.on('close', () => clearInterval(timer));
+}
+
+/** A proxy that notes each request line, and reaches 127.0.0.1 whatever host it is asked for. */
+export async function startProxy({ auth, tls, refuse = (_authority) => false } = {}) {
+  const heard = [];
+  const admits = (message) => {
+    heard.push(`${message.method} ${message.url}`);
+    return message.headers['proxy-authorization'] === (auth && `Basic ${btoa(auth)}`) && !refuse(message.url);
+  };
+  const server = tls ? createHttpsServer({ cert: tls.cert, key: tls.key }) : createHttpServer();
+  server.on('request', (message, response) => {
+    if (!admits(message)) return response.writeHead(407).end();
+    const { port, pathname, search } = new URL(message.url);
+    const { 'proxy-authorization': _, ...headers } = message.headers;
+    const options = { host: '127.0.0.1', port, path: pathname + search, method: message.method, headers, agent: false };
+    message.pipe(request(options, (answer) => answer.pipe(response.writeHead(answer.statusCode))));
+  });
+  server.on('connect', (message, client) => {
+    if (!admits(message)) return client.end('HTTP/1.1 407 Proxy Authentication Required\r\n\r\n');
+    const upstream = connect(Number(message.url.split(':').at(-1)), '127.0.0.1', () => {
+      client.write('HTTP/1.1 200 Connection established\r\n\r\n');
+      client.pipe(upstream).pipe(client);
+    });
+    upstream.on('error', () => client.destroy());
+    client.on('error', () => {}).on('close', () => upstream.destroy());
+  });
+  return { ...(await listen(server, tls ? 'https' : 'http')), heard };
+}
