@@ -8,7 +8,7 @@ name: stafett
 x-hardened: &hardened
   read_only: true
   cap_drop: [ALL]
-  security_opt: ['no-new-privileges:true']
+  security_opt: ["no-new-privileges:true"]
 
 x-role: &role
   <<: *hardened
@@ -24,7 +24,7 @@ x-role: &role
 
 # These are fixed here, so that a .env written for `stafett dev` does no harm.
 x-environment: &environment
-  DATABASE_URL: ''
+  DATABASE_URL: ""
   DATABASE_URL_FILE: /secrets/database/url
   STAFETT_HOST: 0.0.0.0
   STAFETT_PORT: 8000
@@ -44,7 +44,7 @@ services:
     build: { context: ., dockerfile: docker/Dockerfile, target: cli }
     entrypoint: [node, /app/secrets.mjs]
     # A new volume belongs to root.
-    user: '0:0'
+    user: "0:0"
     network_mode: none
     environment:
       STAFETT_API_KEY:
@@ -97,7 +97,7 @@ services:
       STAFETT_API_KEY:
       STAFETT_API_KEY_FILE: /secrets/access/api-key
       STAFETT_TOKENS_PATH: ${STAFETT_TOKENS_PATH:+/etc/stafett/tokens.yaml}
-      STAFETT_SIGNING_SECRET: ''
+      STAFETT_SIGNING_SECRET: ""
     volumes:
       - database-secret:/secrets/database:ro
       - access-secret:/secrets/access:ro
@@ -116,7 +116,7 @@ services:
       <<: *environment
       STAFETT_SIGNING_SECRET:
       STAFETT_SIGNING_SECRET_FILE: /secrets/signing/secret
-      STAFETT_TOKENS_PATH: ''
+      STAFETT_TOKENS_PATH: ""
     volumes:
       - database-secret:/secrets/database:ro
       - signing-secret:/secrets/signing:ro

@@ -31,13 +31,15 @@ COPY --from=build /src/dist /app/dist
 COPY docker/compose/secrets.mjs /app/
 ENTRYPOINT ["node", "/app/dist/stafett.js"]
 
-FROM cli AS work
+FROM runtime AS work
 USER 0:0
 RUN apt-get update \
  && apt-get install --yes --no-install-recommends ca-certificates git python3 python3-venv python-is-python3 tini \
  && rm -rf /var/lib/apt/lists/* \
  && install --directory --owner 1000 --group 1000 /var/lib/stafett
 USER 1000:1000
+COPY --from=build /src/package.json /app/
+COPY --from=build /src/dist /app/dist
 # git and pip keep their files under HOME and TMPDIR, so one writable folder is enough.
 ENV STAFETT_WORK_DIR=/var/lib/stafett HOME=/var/lib/stafett TMPDIR=/var/lib/stafett
 VOLUME /var/lib/stafett

@@ -1,0 +1,115 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { output, ROOT } from '../deploy/command.ts';
+import { CHART, findTools, MINIMAL, render } from '../deploy/helm.ts';
+
+const [helm, actionlint] = (await findTools('helm', 'actionlint')) ?? [];
+const podOf = (chart, component) => chart.find('Deployment', component).spec.template;
+const envOf = (chart, component) =>
+  Object.fromEntries(
+    podOf(chart, component).spec.containers[0].env.map((entry) => [
+      entry.name,
+      entry.value ?? entry.valueFrom.secretKeyRef,
+    ]),
+  );
+
+test("the chart asks for the images of the package's version", () => {
+  const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  expect(parse(readFileSync(join(CHART, 'Chart.yaml'), 'utf8'))).toMatchObject({ version, appVersion: version });
+});
+
+test.skipIf(!actionlint)('the workflow passes actionlint', async () => {
+  expect(await output(actionlint, ['.github/workflows/ci.yaml'])).toBe('');
+});
+
+describe.skipIf(!helm)('the chart', () => {
+  test('passes helm lint', async () => {
+    const input = JSON.stringify(MINIMAL);
+    expect(await output(helm, ['lint', '--strict', CHART, '--values', '-'], { input })).toContain('0 chart(s) failed');
+  });
+
+  test.each([
+    ['no database', { auth: MINIMAL.auth }, 'set database.url'],
+    ['no way in', { database: MINIMAL.database }, 'auth.allowAnonymous=true'],
+    ['a misspelled value', { ...MINIMAL, signing: { secert: 'x' } }, 'secert'],
+    ['a secret among the shared variables', { ...MINIMAL, env: { STAFETT_SIGNING_SECRET: 'x' } }, 'signing.secret'],
+    ['workers with no key', { ...MINIMAL, workers: { a: { queue: 'a' } } }, 'auth.workerApiKey'],
+    ['a queue name that is not one', { existingSecret: 's', workers: { a: { queue: "a'b" } } }, 'queue'],
+    ['two scalers', { ...MINIMAL, deliver: { hpa: { enabled: true }, keda: { enabled: true } } }, 'not both'],
+    ['an ingress with no host', { ...MINIMAL, ingress: { enabled: true } }, 'ingress.host'],
+  ])('refuses %s', async (_, values, message) => {
+    await expect(render(helm, values)).rejects.toThrow(message);
+  });
+
+  test('gives each pod only the secrets of its role', async () => {
+    const chart = await render(helm, { existingSecret: 'mine', workers: { resize: { queue: 'images' } } });
+    const secrets = (component) =>
+      Object.values(envOf(chart, component)).flatMap((value) => (value.name === 'mine' ? value.key : []));
+    expect(secrets('deliver')).toEqual(['DATABASE_URL', 'STAFETT_VAULT_MASTER_KEY', 'STAFETT_SIGNING_SECRET']);
+    expect(secrets('work-resize')).toEqual(['STAFETT_WORKER_API_KEY']);
+    expect(secrets('enqueue')).toContain('STAFETT_VAULT_MASTER_KEY');
+    expect(JSON.stringify(podOf(chart, 'enqueue'))).not.toContain('SIGNING');
+    expect(envOf(chart, 'enqueue').STAFETT_API_KEY.optional).toBeUndefined();
+    expect(envOf(chart, 'enqueue').STAFETT_ALLOW_ANONYMOUS).toBe('false');
+    expect(chart.objects.filter(({ kind }) => kind === 'Secret')).toEqual([]);
+  });
+
+  test('gives both roles the same variables, as they were written', async () => {
+    const chart = await render(helm, { ...MINIMAL, env: { A: 10_000_000, B: 0.5, C: false, D: 'x: "y"' } });
+    for (const role of ['enqueue', 'deliver']) {
+      expect(envOf(chart, role)).toMatchObject({ A: '10000000', B: '0.5', C: 'false', D: 'x: "y"' });
+    }
+  });
+
+  test.each([
+    [{ signing: { secret: 'new' } }, ['deliver']],
+    [{ auth: { apiKey: 'new' } }, ['enqueue']],
+    [{ auth: { ...MINIMAL.auth, tokens: 'principals: []' } }, ['enqueue']],
+    [{ database: { url: 'postgres://new' } }, ['enqueue', 'deliver']],
+    [{ vault: { masterKey: 'new' } }, ['enqueue', 'deliver']],
+    [{ config: { queues: { mail: {} } } }, ['enqueue', 'deliver']],
+  ])('%j rolls the pods of %j', async (change, rolled) => {
+    const [before, after] = await Promise.all([render(helm, MINIMAL), render(helm, { ...MINIMAL, ...change })]);
+    const checksum = (chart, role) => podOf(chart, role).metadata.annotations['checksum/settings'];
+    expect(['enqueue', 'deliver'].filter((role) => checksum(before, role) !== checksum(after, role))).toEqual(rolled);
+  });
+
+  test('routes only /v1 and /ui from outside', async () => {
+    const chart = await render(helm, { ...MINIMAL, ingress: { enabled: true, host: 'hooks.example.com' } });
+    const paths = chart.find('Ingress', 'enqueue').spec.rules.flatMap(({ http }) => http.paths);
+    expect(paths.map(({ path }) => path)).toEqual(['/v1', '/ui']);
+  });
+
+  test('leaves the count of replicas to a scaler, and lets a worker override its defaults', async () => {
+    const chart = await render(helm, {
+      existingSecret: 'mine',
+      database: { existingSecret: 'postgres-app', existingSecretKey: 'uri' },
+      enqueue: { hpa: { enabled: true } },
+      workerDefaults: { keda: { enabled: true } },
+      workers: { scaled: { queue: 'a' }, off: { queue: 'b', replicas: 0, keda: { enabled: false } } },
+    });
+    const components = ['enqueue', 'deliver', 'work-scaled', 'work-off'];
+    expect(components.map((name) => chart.find('Deployment', name).spec.replicas)).toEqual([
+      undefined,
+      2,
+      undefined,
+      0,
+    ]);
+    expect(chart.find('ScaledObject', 'work-scaled').spec).toMatchObject({
+      scaleTargetRef: { name: chart.find('Deployment', 'work-scaled').metadata.name },
+      triggers: [{ authenticationRef: { name: chart.find('TriggerAuthentication', 'database').metadata.name } }],
+    });
+    expect(chart.find('TriggerAuthentication', 'database').spec.secretTargetRef).toEqual([
+      { parameter: 'connection', name: 'postgres-app', key: 'uri' },
+    ]);
+  });
+
+  test('keeps names distinct and within 63 characters under the longest release name', async () => {
+    const values = { existingSecret: 'mine', workers: { ['w'.repeat(20)]: { queue: 'a' } } };
+    const { objects } = await render(helm, values, 'r'.repeat(53));
+    expect(Math.max(...objects.map(({ metadata }) => metadata.name.length))).toBeLessThanOrEqual(63);
+    expect(new Set(objects.map(({ kind, metadata }) => kind + metadata.name)).size).toBe(objects.length);
+  });
+});
