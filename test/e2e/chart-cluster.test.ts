@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { startApiServer } from '../deploy/api-server.ts';
+import { type ApiServer, startApiServer } from '../deploy/api-server.ts';
 import { ROOT } from '../deploy/command.ts';
 import { CHART, findTools, MINIMAL, render } from '../deploy/helm.ts';
 import { startChild } from '../support/child.ts';
@@ -25,7 +25,7 @@ const FULL = {
 };
 
 describe.skipIf(!helm)('against a real API server, in a restricted namespace', () => {
-  let server;
+  let server: ApiServer;
 
   async function call(program, args, input?) {
     const env = { KUBECONFIG: server.kubeconfig, KUBECACHEDIR: `${server.kubeconfig}-cache` };
