@@ -1,4 +1,4 @@
-import { unescape as percentDecode } from 'node:querystring';
+import { percentDecode, portOf } from './endpoint.ts';
 import { OperatorError } from './log.ts';
 
 interface Entry {
@@ -39,12 +39,6 @@ export function allows(allowlist: Allowlist, url: URL): boolean {
   );
 }
 
-/** The port that an http or https URL is served on, also when it names none. */
-export function portOf(url: URL): number {
-  if (url.port !== '') return Number(url.port);
-  return url.protocol === 'https:' ? 443 : 80;
-}
-
 function parseEntry(text: string): Entry | undefined {
   if (WITH_SCHEME.test(text) && URL.canParse(text)) {
     const url = new URL(text);
@@ -59,10 +53,7 @@ function parseEntry(text: string): Entry | undefined {
 }
 
 function segments(url: URL): string[] {
-  return url.pathname
-    .slice(1)
-    .split('/')
-    .map((segment) => percentDecode(segment));
+  return url.pathname.slice(1).split('/').map(percentDecode);
 }
 
 function isUnder(prefix: string[], url: URL): boolean {

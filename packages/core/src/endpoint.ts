@@ -1,5 +1,3 @@
-import { portOf } from './allowlist.ts';
-
 /** What a socket needs to know of an http or https URL. */
 export interface Endpoint {
   tls: boolean;
@@ -11,10 +9,7 @@ export interface Endpoint {
 }
 
 export function endpointOf(url: URL): Endpoint {
-  // Decoded to bytes, since a password need not be UTF-8.
-  const credentials = `${url.username}:${url.password}`.replace(/%([0-9a-f]{2})/gi, (_, hex: string) =>
-    String.fromCharCode(Number.parseInt(hex, 16)),
-  );
+  const credentials = percentDecode(`${url.username}:${url.password}`);
   return {
     tls: url.protocol === 'https:',
     hostname: url.hostname.replace(/^\[|\]$/g, ''),
@@ -23,8 +18,19 @@ export function endpointOf(url: URL): Endpoint {
   };
 }
 
+/** The port that an http or https URL is served on, also when it names none. */
+export function portOf(url: URL): number {
+  if (url.port !== '') return Number(url.port);
+  return url.protocol === 'https:' ? 443 : 80;
+}
+
 /** The URL, if the text is an http or https one. */
 export function parseHttpUrl(text: string): URL | undefined {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   return url?.protocol === 'http:' || url?.protocol === 'https:' ? url : undefined;
+}
+
+/** Gives one character for each byte, since a password need not be UTF-8. */
+export function percentDecode(text: string): string {
+  return text.replace(/%([0-9a-f]{2})/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
 }

@@ -16,8 +16,19 @@ test('each scheme has its own proxy, and ALL_PROXY fills in', () => {
   expect(proxyFor({ httpProxy: 'plain:1' }, 'https://a.test')).toBeUndefined();
 });
 
+test.each([
+  ['socks5://proxy', 1080, '', ''],
+  ['SOCKS5H://u:p%40ss@proxy:80/', 80, 'u', 'p@ss'],
+])('%s is a SOCKS proxy', (allProxy, port, username, password) => {
+  expect(proxyFor({ allProxy }, 'http://a.test')).toMatchObject({
+    hostname: 'proxy',
+    port,
+    socks: { username, password },
+  });
+});
+
 test('a proxy that cannot be used is refused by its variable, unless others stand before it', () => {
-  const allProxy = 'socks5://u:hunter2@proxy';
+  const allProxy = 'socks4://u:hunter2@proxy';
   expect(() => parseProxies({ allProxy })).toThrow(/^ALL_PROXY must be (?!.*hunter2)/);
   expect(proxyFor({ allProxy, httpProxy: 'a:1', httpsProxy: 'b:1' }, 'http://x.test').hostname).toBe('a');
 });

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { domainToASCII } from 'node:url';
 import { inRanges, parseCidr } from './addresses.ts';
-import { type Endpoint, endpointOf, parseHttpUrl } from './endpoint.ts';
+import { type Endpoint, endpointOf, parseHttpUrl, percentDecode } from './endpoint.ts';
 import { OperatorError } from './log.ts';
 
 export interface ProxySettings {
@@ -11,8 +11,13 @@ export interface ProxySettings {
   noProxy?: string | undefined;
 }
 
+export interface ProxyServer extends Endpoint {
+  /** Set for a SOCKS5 proxy. Each character is one byte, and the user is empty when there is no login. */
+  socks?: { username: string; password: string };
+}
+
 /** The proxy that a destination is reached through, if any. */
-export type ChooseProxy = (destination: Endpoint) => Endpoint | undefined;
+export type ChooseProxy = (destination: Endpoint) => ProxyServer | undefined;
 
 /** Throws an `OperatorError` that names the variable if a proxy that would be used cannot be. */
 export function parseProxies({ httpProxy, httpsProxy, allProxy, noProxy = '' }: ProxySettings): ChooseProxy {
@@ -25,11 +30,20 @@ export function parseProxies({ httpProxy, httpsProxy, allProxy, noProxy = '' }: 
   };
 }
 
-function parseProxy(variable: string, text: string | undefined): Endpoint | undefined {
+function parseProxy(variable: string, text: string | undefined): ProxyServer | undefined {
   if (!text) return undefined;
-  const url = parseHttpUrl(text.includes('://') ? text : `http://${text.trim()}`);
-  if (url) return endpointOf(url);
-  throw new OperatorError(`${variable} must be [http(s)://][user:password@]host[:port]; SOCKS is not supported`);
+  const [, scheme = 'http', rest = ''] = /^(?:(\w+):\/\/)?(.*)$/s.exec(text.trim()) ?? [];
+  const isSocks = /^socks5h?$/i.test(scheme);
+  const url = parseHttpUrl(`${isSocks ? 'http' : scheme}://${rest}`);
+  if (!url) throw new OperatorError(`${variable} must be [http://, https:// or socks5://][user:password@]host[:port]`);
+  if (!isSocks) return endpointOf(url);
+
+  const socks = { username: percentDecode(url.username), password: percentDecode(url.password) };
+  if (socks.username.length > 255 || socks.password.length > 255) {
+    throw new OperatorError(`${variable} must have a user and a password of 255 bytes at most`);
+  }
+  // Read as http, port 80 would pass for no port.
+  return { ...endpointOf(url), port: Number(new URL(`socks5://${rest}`).port || 1080), socks };
 }
 
 /** Other programs read `NO_PROXY` too, each in its own way, so an entry that means nothing here matches nothing. */

@@ -14,6 +14,9 @@ const TRUSTED = { sslCertFile: authority.caFile };
 const GUARDED = { blockPrivateUrls: true, allowPrivateCidrs: ['127.0.0.1/32'] };
 const UNSAFE = { errorType: 'UNSAFE_URL', deadReason: 'unsafe url', error: expect.stringContaining('(loopback)') };
 
+/** Only root can install these proxies. */
+const programOrSkip = (name, context) => ensureProgram(name).catch((error) => context.skip(error.message));
+
 describe('certificates', () => {
   test('a private authority is trusted only when named, and only for its own names', async () => {
     const peer = await receiver(undefined, { tls });
@@ -184,10 +187,39 @@ describe('proxies', () => {
     await until(() => proxy.sockets[0].destroyed);
   });
 
-  test.each([false, true])('tinyproxy carries both schemes (guard: %s)', async (blockPrivateUrls) => {
+  test('microsocks carries both schemes, to a name or a checked address, and its refusals are named', async (context) => {
+    const [port, program] = [await freePort(), await programOrSkip('microsocks', context)];
+    const proxy = startChild(program, ['-i', '127.0.0.1', '-p', String(port), '-u', 'user', '-P', 'p@ss']);
+    onTestFinished(async () => void (await proxy.kill()));
+    const through = (login, settings = {}) =>
+      courierWith({ ...TRUSTED, ...settings, allProxy: `socks5://${login}127.0.0.1:${port}` }).send;
+    const [plain, secure] = [await receiver(), await receiver(undefined, { tls })];
+    const send = through('user:p%40ss@');
+    await until(async () => (await send(`http://localhost:${plain.port}/in`)).status === 200);
+    expect(plain.requests[0].path).toBe('/in');
+    await proxy.waitForLog(`localhost:${plain.port}`);
+    expect(await through('user:p%40ss@', GUARDED)(`https://a.test:${secure.port}`)).toEqual({ status: 200 });
+    await proxy.waitForLog(`127.0.0.1:${secure.port}`);
+
+    const refused = (text) => ({ errorType: 'CONNECT_ERROR', error: expect.stringContaining(text) });
+    expect(await through('user:wrong@')(plain.url)).toEqual(refused('refused the login'));
+    expect(await through('')(plain.url)).toEqual(refused('wants another kind of login'));
+    expect(await send(`http://127.0.0.1:${await freePort()}`)).toEqual(refused('connection refused'));
+  });
+
+  test.each([
+    ['closes', (socket) => socket.end(Buffer.of(5))],
+    ['speaks HTTP', (socket) => socket.write('HTTP/1.1 400 Bad Request\r\n\r\n')],
+  ])('a SOCKS proxy that %s is a CONNECT_ERROR', async (_, answer) => {
+    const proxy = await rawServer(answer);
+    const { send } = courierWith({ allProxy: `socks5://127.0.0.1:${proxy.port}` });
+    expect(await send(proxy.url)).toMatchObject({ errorType: 'CONNECT_ERROR' });
+  });
+
+  test.for([false, true])('tinyproxy carries both schemes (guard: %s)', async (blockPrivateUrls, context) => {
     const [port, config] = [await freePort(), join(createFolder().path, 'tinyproxy.conf')];
     writeFileSync(config, `Port ${port}\nListen 127.0.0.1\nBasicAuth user pass\nLogLevel Info\n`);
-    const proxy = startChild(await ensureProgram('tinyproxy'), ['-d', '-c', config]);
+    const proxy = startChild(await programOrSkip('tinyproxy', context), ['-d', '-c', config]);
     onTestFinished(async () => void (await proxy.kill()));
     await proxy.waitForLog('Accepting connections');
     const { send } = courierWith({ ...TRUSTED, ...GUARDED, blockPrivateUrls, allProxy: `user:pass@127.0.0.1:${port}` });

@@ -114,10 +114,9 @@ export class Attempt implements Sending, Dispatcher.DispatchHandler {
   private connect(): void {
     const dialling = this.network.dial(this.target, this.checked);
     this.dialling = dialling;
-    dialling.socket.then(
-      (socket) => (this.resolve ? this.write(this.network.pool.adopt(this.target, socket)) : socket.destroy()),
-      (error) => this.fail(failure(STEPS[dialling.step()], error)),
-    );
+    dialling.socket
+      .then((socket) => (this.resolve ? this.write(this.network.pool.adopt(this.target, socket)) : socket.destroy()))
+      .catch((error) => this.fail(failure(STEPS[dialling.step()], error)));
   }
 
   private write(connection: Connection): void {

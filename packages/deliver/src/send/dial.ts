@@ -1,9 +1,11 @@
 import { isIP, type Socket, connect as tcpConnect } from 'node:net';
 import { type SecureContext, connect as tlsConnect } from 'node:tls';
 import type { Endpoint } from '@stafett/core/endpoint';
+import type { ProxyServer } from '@stafett/core/proxies';
 import { boundedMap } from './bounded-map.ts';
 import { raceAddresses } from './race.ts';
 import type { Resolver } from './resolver.ts';
+import { socksTunnel } from './socks.ts';
 import type { Target } from './target.ts';
 import { tunnel } from './tunnel.ts';
 
@@ -79,13 +81,14 @@ export function createDial(resolver: Resolver, secureContext: SecureContext): Di
       return tcp(addresses, target.port);
     }
 
-    function through(proxy: Endpoint): Promise<Socket> {
+    function through(proxy: ProxyServer): Promise<Socket> {
       step = 'connecting to the proxy';
       return raceAddresses(checked ?? [target.hostname], async (host) => {
         const plain = await tcp((await resolver.resolve(proxy.hostname)).addresses, proxy.port);
         const socket = proxy.tls ? await tls(plain, proxy) : plain;
         if (target.forwarded) return socket;
         if (step === 'connecting to the proxy') step = 'waiting for the proxy';
+        if (proxy.socks) return socksTunnel(socket, host, target.port, proxy.socks);
         return tunnel(socket, host, target.port, proxy.basicAuth);
       });
     }

@@ -1,5 +1,5 @@
 import { type Endpoint, endpointOf } from '@stafett/core/endpoint';
-import type { ChooseProxy } from '@stafett/core/proxies';
+import type { ChooseProxy, ProxyServer } from '@stafett/core/proxies';
 
 /** All that follows from a URL and the settings, worked out once for every job that has that URL. */
 export interface Target extends Endpoint {
@@ -9,7 +9,7 @@ export interface Target extends Endpoint {
   /** What stands in the request line. */
   path: string;
   guarded: boolean;
-  proxy: Endpoint | undefined;
+  proxy: ProxyServer | undefined;
   /** Whether the proxy is handed the request itself, and not asked for a tunnel. */
   forwarded: boolean;
   /** Targets share sockets when this is equal. A guarded target must never get a socket that was not checked. */
@@ -20,7 +20,7 @@ export function targetOf(url: URL, guarded: boolean, chooseProxy: ChooseProxy): 
   const endpoint = endpointOf(url);
   const proxy = chooseProxy(endpoint);
   // Many proxies refuse a tunnel to port 80. But a proxy resolves a forwarded name itself, past the guard.
-  const forwarded = proxy !== undefined && !endpoint.tls && !guarded;
+  const forwarded = proxy !== undefined && !proxy.socks && !endpoint.tls && !guarded;
   return {
     ...endpoint,
     origin: url.origin,
