@@ -3,7 +3,7 @@ const MAX_HEADER_BYTES = 32 * 1024;
 
 /** RFC 9110, 5.6.2 and 5.5. Each character of a value is one byte on the wire. */
 const NAME = /^[!#$%&'*+.^_`|~0-9a-z-]+$/i;
-const VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
+const VALUE = /^[\t\x20-\x7e\xa0-\xff]*$/;
 
 /** These describe one connection or frame one message, which is the sender's business. */
 const RESERVED = new Set([

@@ -1,3 +1,13 @@
 import type { Feature } from '../api.ts';
+import { addReadRoutes } from './read.ts';
+import { addRedriveRoute } from './redrive.ts';
+import { addSubmitRoutes } from './submit.ts';
+import { startWaiters } from './waiters.ts';
 
-export const jobsFeature: Feature = () => undefined;
+export const jobsFeature: Feature = (api, dependencies) => {
+  const waiters = startWaiters(dependencies);
+  addSubmitRoutes(api, dependencies);
+  addReadRoutes(api, dependencies, waiters);
+  addRedriveRoute(api, dependencies);
+  return waiters;
+};

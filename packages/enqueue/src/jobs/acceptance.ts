@@ -1,0 +1,85 @@
+import type { NewJob } from '@stafett/core/job';
+import { createJobWriter, IdempotencyConflict, KeyHeld, type StoredJob } from '@stafett/store/job-writer';
+import { type JobRecord, readJobs } from '@stafett/store/read-jobs';
+import { Counter } from 'prom-client';
+import type { ApiDependencies } from '../api.ts';
+import { formatPath, invalid } from '../input.ts';
+import { Problem } from '../problem.ts';
+import { itemPath } from './admission.ts';
+
+export interface Accepted {
+  job: JobRecord;
+  duplicate: boolean;
+}
+
+/** Stores one request's jobs, all or none. Only a repeated idempotency key costs a second query. */
+export type Accept = (jobs: readonly NewJob[], isBatch: boolean) => Promise<Accepted[]>;
+
+export function createAcceptance({ database, wakeups, registry }: ApiDependencies): Accept {
+  const writer = createJobWriter(database, wakeups);
+  const accepted = new Counter({
+    name: 'stafett_jobs_accepted_total',
+    help: 'Jobs stored through the API. A repeated idempotency key is not counted.',
+    labelNames: ['queue'],
+    registers: [registry],
+  });
+
+  async function accept(jobs: readonly NewJob[]): Promise<Accepted[]> {
+    const stored = await writer.write(jobs);
+    const repeated = stored.filter((row) => row.duplicate).map((row) => row.id);
+    const firsts = repeated.length > 0 ? await readJobs(database, repeated) : [];
+    const answers: Accepted[] = [];
+    for (const [index, row] of stored.entries()) {
+      const job = jobs[index] as NewJob;
+      if (!row.duplicate) {
+        accepted.inc({ queue: job.queue });
+        answers.push({ job: justStored(job, row), duplicate: false });
+        continue;
+      }
+      const first = firsts.find(({ id }) => id === row.id);
+      // If the first job was deleted between the two queries, its key is free again.
+      answers.push(...(first ? [{ job: first, duplicate: true }] : await accept([job])));
+    }
+    return answers;
+  }
+
+  return (jobs, isBatch) =>
+    accept(jobs).catch((error: unknown) => {
+      if (error instanceof KeyHeld) {
+        throw new Problem(
+          'CONFLICT',
+          'An open SQL transaction holds the idempotency key. Try again when it has ended.',
+        );
+      }
+      if (!(error instanceof IdempotencyConflict)) throw error;
+      const errors = error.indexes.map((index) => ({
+        path: formatPath([...itemPath(isBatch, index), 'idempotency_key']),
+        message: 'already stands for a job with another URL, method or body',
+      }));
+      throw invalid('CONFLICT', errors);
+    });
+}
+
+function justStored(job: NewJob, { id, createdAt, dueAt }: StoredJob): JobRecord {
+  return {
+    id,
+    messageId: id,
+    queue: job.queue,
+    subQueue: job.subQueue,
+    state: 'pending',
+    deadReason: null,
+    attemptCount: 0,
+    createdAt,
+    nextAttemptAt: dueAt,
+    finishedAt: null,
+    url: job.url,
+    destination: job.destination,
+    method: job.method,
+    headers: job.headers,
+    orderingKey: job.orderingKey,
+    handler: job.handler,
+    handlerVersion: job.handlerVersion,
+    result: null,
+    attempts: [],
+  };
+}

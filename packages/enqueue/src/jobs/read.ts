@@ -1,0 +1,67 @@
+import { readBody } from '@stafett/store/read-body';
+import { z } from 'zod';
+import { answerJson } from '../answer.ts';
+import type { Api, ApiDependencies } from '../api.ts';
+import { findJob, noSuchJob } from './find.ts';
+import { jobJson, jobSchema, viewFor } from './view.ts';
+import type { Waiters } from './waiters.ts';
+
+const MAX_WAIT_SECONDS = 300;
+const WAIT_RULE = `must be a number of seconds from 0 to ${MAX_WAIT_SECONDS}`;
+
+const readQuery = z.strictObject({
+  wait: z.coerce
+    .number(WAIT_RULE)
+    .min(0, WAIT_RULE)
+    .max(MAX_WAIT_SECONDS, WAIT_RULE)
+    .optional()
+    .describe('Seconds to wait for the job to finish. The answer is the job as it then stands, finished or not.'),
+});
+
+export function addReadRoutes(api: Api, { database }: ApiDependencies, waiters: Waiters): void {
+  api.route(
+    {
+      method: 'GET',
+      path: '/v1/jobs/{id}',
+      summary: 'Read a job and its attempts',
+      role: 'submitter',
+      query: readQuery,
+      responses: { 200: { description: 'The job.', schema: jobSchema } },
+    },
+    async (c, { principal, query }) => {
+      let job = await findJob(database, c.req.param('id'), principal, 'submitter');
+      if (query.wait && job.finishedAt === null) {
+        await waiters.untilFinished(job.id, query.wait * 1000, c.req.raw.signal);
+        job = await findJob(database, job.id, principal, 'submitter');
+      }
+      return answerJson(jobJson(job, viewFor(principal, job)), 200, { 'cache-control': 'no-store' });
+    },
+  );
+
+  api.route(
+    {
+      method: 'GET',
+      path: '/v1/jobs/{id}/body',
+      summary: "Download a job's body",
+      role: 'operator',
+      responses: {
+        200: { description: 'The stored bytes.', mediaType: 'application/octet-stream', schema: z.unknown() },
+      },
+    },
+    async (c, { principal }) => {
+      const { id } = await findJob(database, c.req.param('id'), principal, 'operator');
+      const body = await readBody(database, id);
+      if (!body) throw noSuchJob();
+      // The bytes are a submitter's, and the dashboard shares this origin: no browser may render them.
+      return new Response(body, {
+        headers: {
+          'content-type': 'application/octet-stream',
+          'content-disposition': `attachment; filename="${id}.bin"`,
+          'x-content-type-options': 'nosniff',
+          'content-security-policy': "sandbox; default-src 'none'",
+          'cache-control': 'no-store',
+        },
+      });
+    },
+  );
+}

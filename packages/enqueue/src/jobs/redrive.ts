@@ -1,0 +1,46 @@
+import { redriveJobs } from '@stafett/store/redrive';
+import { z } from 'zod';
+import { answerJson } from '../answer.ts';
+import type { Api, ApiDependencies } from '../api.ts';
+import { Problem } from '../problem.ts';
+import { findJob } from './find.ts';
+import { jobJson, jobSchema } from './view.ts';
+
+const redriveBody = z.strictObject({
+  new_message_id: z.boolean().nullish().describe('Send a new `webhook-id`, for a receiver that has seen the old one.'),
+});
+
+export function addRedriveRoute(api: Api, { database, wakeups }: ApiDependencies): void {
+  api.route(
+    {
+      method: 'POST',
+      path: '/v1/jobs/{id}/redrive',
+      summary: 'Make a finished job due again, with fresh attempts',
+      role: 'operator',
+      body: redriveBody,
+      responses: {
+        200: { description: 'The job, due again.', schema: jobSchema },
+        409: { description: 'The job has not finished, or its queue can no longer run it.' },
+      },
+    },
+    async (c, { principal, body }) => {
+      const before = await findJob(database, c.req.param('id'), principal, 'operator');
+      const { id, queue, subQueue, state, finishedAt } = before;
+      if (finishedAt === null) throw new Problem('CONFLICT', `The job is ${state}. Only a finished job is redriven.`);
+
+      const name = subQueue === 'default' ? queue : `${queue}.${subQueue}`;
+      const taken = await redriveJobs(database, wakeups, [id], {
+        newMessageId: body.new_message_id ?? false,
+        change: { principal, action: 'job.redrive', queue: name, target: id },
+      });
+      const job = await findJob(database, id, principal, 'operator');
+      if (taken.length > 0) return answerJson(jobJson(job, { operator: true }));
+      throw new Problem(
+        'CONFLICT',
+        job.finishedAt === finishedAt
+          ? `Queue "${queue}" is gone or has changed its kind, so nothing would run the job.`
+          : 'Another request has just redriven the job.',
+      );
+    },
+  );
+}

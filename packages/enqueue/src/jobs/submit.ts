@@ -1,0 +1,111 @@
+import { MAX_BATCH_JOBS, submissionSchema } from '@stafett/core/submission/schema';
+import { traceHeaders } from '@stafett/core/submission/trace';
+import { z } from 'zod';
+import { answerJson } from '../answer.ts';
+import type { Api, ApiDependencies } from '../api.ts';
+import { explain, invalid, readJson } from '../input.ts';
+import { type Accepted, createAcceptance } from './acceptance.ts';
+import { createAdmission } from './admission.ts';
+import { jobJson, jobSchema, viewFor } from './view.ts';
+
+const PAYLOAD = ['payload'];
+const BATCH_PAYLOADS = ['jobs', '*', 'payload'];
+
+const TRACE_HEADERS = {
+  traceparent: 'W3C trace context. A valid one is passed on with each delivery, unless the job has its own.',
+  tracestate: 'Passed on with `traceparent`.',
+};
+
+function batchOf<Item extends z.ZodType>(item: Item): z.ZodType<{ jobs: z.output<Item>[] }> {
+  return z.strictObject(
+    { jobs: z.array(item).max(MAX_BATCH_JOBS, `must be ${MAX_BATCH_JOBS} at most`) },
+    { error: (issue) => (issue.code === 'invalid_type' ? 'must be an object: {"jobs": [...]}' : undefined) },
+  );
+}
+
+/** The items are checked one by one afterwards, so that an answer can name every bad index. */
+const envelope = batchOf(z.unknown());
+
+export function addSubmitRoutes(api: Api, dependencies: ApiDependencies): void {
+  const admit = createAdmission(dependencies);
+  const accept = createAcceptance(dependencies);
+
+  api.route(
+    {
+      method: 'POST',
+      path: '/v1/jobs',
+      summary: 'Submit a job',
+      role: 'submitter',
+      rawBody: submissionSchema,
+      headers: {
+        'Idempotency-Key': 'The same as `idempotency_key`. If both are given, they must agree.',
+        ...TRACE_HEADERS,
+      },
+      responses: {
+        200: { description: 'The idempotency key is known, and this is its first job.', schema: jobSchema },
+        202: { description: 'The job is committed.', schema: jobSchema },
+      },
+    },
+    async (c, { principal, bytes }) => {
+      const { headers } = c.env.incoming;
+      const item = readJson(bytes, PAYLOAD);
+      const key = headers['idempotency-key'];
+      if (typeof key === 'string') adoptKey(item, key);
+      const trace = traceHeaders(headers.traceparent, headers.tracestate);
+      const jobs = await admit({ items: [item], isBatch: false, principal, trace });
+      const [{ job, duplicate }] = (await accept(jobs, false)) as [Accepted];
+      return answerJson(jobJson(job, viewFor(principal, job)), duplicate ? 200 : 202, {
+        location: `/v1/jobs/${job.id}`,
+      });
+    },
+  );
+
+  api.route(
+    {
+      method: 'POST',
+      path: '/v1/jobs/batch',
+      summary: 'Submit several jobs, all or none',
+      role: 'submitter',
+      rawBody: batchOf(submissionSchema),
+      headers: TRACE_HEADERS,
+      responses: {
+        202: {
+          description: 'The jobs are committed, and listed in the order given.',
+          schema: z.object({ jobs: z.array(jobSchema.extend({ duplicate: z.literal(true).optional() })) }),
+        },
+      },
+    },
+    async (c, { principal, bytes }) => {
+      const { headers } = c.env.incoming;
+      // Ignoring it would let the caller believe that a repeat is safe.
+      if (headers['idempotency-key'] !== undefined) {
+        const message = 'is for a single submit; in a batch, give each job its own idempotency_key';
+        throw invalid('INVALID_REQUEST', [{ path: 'Idempotency-Key', message }]);
+      }
+      const batch = readJson(bytes, BATCH_PAYLOADS);
+      const items = envelope.safeParse(batch).data?.jobs;
+      if (!items) throw invalid('INVALID_JOB', explain(envelope, batch));
+      const trace = traceHeaders(headers.traceparent, headers.tracestate);
+      const accepted = await accept(await admit({ items, isBatch: true, principal, trace }), true);
+      const jobs = accepted.map(({ job, duplicate }) =>
+        jobJson(job, { ...viewFor(principal, job), duplicate: duplicate || undefined }),
+      );
+      return answerJson(`{"jobs":[${jobs.join(',')}]}`, 202);
+    },
+  );
+}
+
+/** Puts the header's key in the job, where the schema checks it. */
+function adoptKey(item: unknown, key: string): void {
+  if (typeof item !== 'object' || item === null) return;
+  const job: { idempotency_key?: unknown } = item;
+  // Clients send other characters as UTF-8 or as Latin-1, so the header could name a key that the caller never meant.
+  if (/[^\x20-\x7e]/.test(key)) {
+    const message = 'must be printable ASCII; give any other key as idempotency_key';
+    throw invalid('INVALID_JOB', [{ path: 'Idempotency-Key', message }]);
+  }
+  job.idempotency_key ??= key;
+  if (job.idempotency_key !== key) {
+    throw invalid('INVALID_JOB', [{ path: 'idempotency_key', message: 'differs from the Idempotency-Key header' }]);
+  }
+}

@@ -1,0 +1,94 @@
+import { can, type Principal } from '@stafett/core/access';
+import { JOB_STATES, METHODS } from '@stafett/core/job';
+import { maskHeaders, maskUrl } from '@stafett/core/submission/mask';
+import type { AttemptRecord, JobRecord } from '@stafett/store/read-jobs';
+import { z } from 'zod';
+
+const time = z.iso.datetime();
+const FOR_OPERATORS = 'Shown to operators only.';
+
+const attemptSchema = z.object({
+  number: z.int().describe('Only rises, also over lapsed leases and redrives.'),
+  started_at: time,
+  duration_ms: z.int(),
+  outcome: z.enum(['success', 'retryable', 'permanent', 'lease_expired']),
+  status: z.int().nullable(),
+  error_type: z.string().nullable().describe('An open set: `HTTP_503`, `TIMEOUT`, `CONNECT_ERROR`, …'),
+  error: z.string().nullable().optional().describe(FOR_OPERATORS),
+  response: z.string().nullable().optional().describe(`The first 4 KiB of a failed answer. ${FOR_OPERATORS}`),
+});
+
+export const jobSchema = z.object({
+  id: z.string(),
+  message_id: z.string().describe('Sent as `webhook-id`: what a receiver deduplicates on.'),
+  queue: z.string(),
+  sub_queue: z.string(),
+  state: z.enum(JOB_STATES),
+  dead_reason: z.string().nullable().describe('An open set: `attempts exhausted`, `permanent failure`, …'),
+  attempt_count: z.int().describe("How much of the queue's `max_attempts` is spent."),
+  created_at: time,
+  next_attempt_at: time.nullable(),
+  finished_at: time.nullable(),
+  ordering_key: z.string().nullable(),
+  handler: z.string().nullable(),
+  handler_version: z.string().nullable(),
+  url: z.string().nullable().optional().describe(`With its password masked. ${FOR_OPERATORS}`),
+  destination: z.string().nullable().optional().describe(`The URL's scheme, host and port. ${FOR_OPERATORS}`),
+  method: z.enum(METHODS).nullable().optional().describe(FOR_OPERATORS),
+  headers: z.record(z.string(), z.string()).optional().describe(`With credentials masked. ${FOR_OPERATORS}`),
+  attempts: z.array(attemptSchema),
+  result: z.unknown().optional().describe("A worker's result, when its queue keeps results."),
+});
+
+export interface View {
+  operator: boolean;
+  duplicate?: true;
+}
+
+export function viewFor(principal: Principal, job: { queue: string; subQueue: string }): View {
+  return { operator: can(principal, 'operator', job.queue, job.subQueue) };
+}
+
+/** Text rather than an object, since a worker's result goes in as it was stored, with all its digits. */
+export function jobJson(job: JobRecord, { operator, duplicate }: View): string {
+  const shown: z.output<typeof jobSchema> & Pick<View, 'duplicate'> = {
+    id: job.id,
+    message_id: job.messageId,
+    queue: job.queue,
+    sub_queue: job.subQueue,
+    state: job.state,
+    dead_reason: job.deadReason,
+    attempt_count: job.attemptCount,
+    created_at: isoTime(job.createdAt),
+    next_attempt_at: job.nextAttemptAt === null ? null : isoTime(job.nextAttemptAt),
+    finished_at: job.finishedAt === null ? null : isoTime(job.finishedAt),
+    ordering_key: job.orderingKey,
+    handler: job.handler,
+    handler_version: job.handlerVersion,
+    url: operator ? job.url && maskUrl(job.url) : undefined,
+    destination: operator ? job.destination || null : undefined,
+    method: operator ? job.method : undefined,
+    headers: operator ? maskHeaders(job.headers ?? {}) : undefined,
+    attempts: job.attempts.map((attempt) => showAttempt(attempt, operator)),
+    duplicate,
+  };
+  const text = JSON.stringify(shown);
+  return job.result === null ? text : `${text.slice(0, -1)},"result":${job.result}}`;
+}
+
+function showAttempt(attempt: AttemptRecord, operator: boolean): z.output<typeof attemptSchema> {
+  return {
+    number: attempt.number,
+    started_at: isoTime(attempt.startedAt),
+    duration_ms: attempt.durationMs,
+    outcome: attempt.outcome,
+    status: attempt.status,
+    error_type: attempt.errorType,
+    error: operator ? attempt.error : undefined,
+    response: operator ? attempt.responseBase64 && Buffer.from(attempt.responseBase64, 'base64').toString() : undefined,
+  };
+}
+
+function isoTime(milliseconds: number): string {
+  return new Date(milliseconds).toISOString();
+}

@@ -1,0 +1,37 @@
+import type { JobState } from '@stafett/core/job';
+import { isJobId } from '@stafett/core/submission/ids';
+import { audit, type Change } from './audit.ts';
+import type { Database } from './database.ts';
+import type { LaneDue, Wakeups } from './wakeups.ts';
+
+export interface RedriveOptions {
+  newMessageId: boolean;
+  /** Leaves finished jobs of any other state alone. */
+  onlyState?: JobState;
+  /** Audited in the same commit, with the number of jobs taken, unless that is none. */
+  change?: Omit<Change, 'count'>;
+}
+
+/**
+ * Makes finished jobs due again, and returns the ids that it took. It leaves a job that is unfinished, or whose queue
+ * is gone or now of another kind.
+ */
+export async function redriveJobs(
+  database: Database,
+  wakeups: Wakeups,
+  ids: readonly string[],
+  { newMessageId, onlyState, change }: RedriveOptions,
+): Promise<string[]> {
+  const taken = await database.transaction(async (transaction) => {
+    const rows = await transaction.query<LaneDue & { id: string; ordered: boolean }>(
+      `SELECT job_id AS id, queue, sub_queue AS "subQueue", destination, due_ms AS "dueAt", ordered
+       FROM stafett.redrive(ARRAY(SELECT json_array_elements_text($1::text::json)::uuid), $2::boolean, $3::text)`,
+      [JSON.stringify(ids.filter(isJobId)), newMessageId, onlyState ?? null],
+    );
+    if (change && rows.length > 0) await audit(transaction, { ...change, count: rows.length });
+    return rows;
+  });
+  wakeups.announce(taken.filter(({ ordered }) => !ordered));
+  if (taken.some(({ ordered }) => ordered)) wakeups.announceOrdered();
+  return taken.map(({ id }) => id);
+}
