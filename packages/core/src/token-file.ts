@@ -6,6 +6,8 @@ import { check, type Fault } from './policy/faults.ts';
 import { readYaml, type YamlFile } from './policy/yaml.ts';
 
 const KEYS: readonly PropertyKey[] = ['principals', 'name', 'token', 'grants', 'queue', 'role'];
+const SYNTAX_ADVICE =
+  'quote each token and *, use plain spaces (no tabs or no-break spaces), and end lines with LF or CRLF';
 const RESERVED_NAMES = Object.values(BUILT_IN).map(({ name }) => name);
 
 const grant = z.strictObject({
@@ -23,7 +25,7 @@ const principal = z.strictObject({
     .trim()
     .min(1)
     .max(200)
-    .regex(/^[^\p{C}\p{Zl}\p{Zp}]*$/u, 'must be one line of visible text')
+    .regex(/^[^\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}]*$/u, 'must be one line of visible text')
     .refine((name) => !RESERVED_NAMES.includes(name.toLowerCase()), 'is the name of a built-in principal'),
   token: z
     .string()
@@ -79,9 +81,7 @@ function readQuietly(source: Uint8Array | string, file: string): YamlFile {
     const [, place = '', fault = ''] = /^(.*?:\d+: )(.*)$/s.exec(error.message) ?? [];
     if (fault.endsWith(' is given twice')) throw new OperatorError(`${place}this key is given twice`);
     if (!fault.startsWith('is not valid YAML')) throw error;
-    throw new OperatorError(
-      `${place}is not valid YAML or JSON; indent with spaces, and put each token and * in quotes`,
-    );
+    throw new OperatorError(`${place}is not valid YAML or JSON; ${SYNTAX_ADVICE}`);
   }
 }
 
