@@ -276,7 +276,7 @@ describe('queues and grants', () => {
       expect(answer.body.detail).toContain('tiers.high, tiers.low');
     }
     expect((await submit({ url, queue: 'tiers' }, { token: HIGH })).body.detail).toMatch(/: tiers\.high$/);
-    expect((await submit({ url, queue: 'Small' })).body.detail).toContain('the nearest is "small"');
+    expect((await submit({ url, queue: 'Small' })).body.detail).toContain('lower case');
   });
 
   test('outside the grants, real and unreal queues are refused alike', async () => {

@@ -1,5 +1,4 @@
 import { can, type Principal } from '../access.ts';
-import { nearest } from '../nearest.ts';
 import type { Catalog, Queue } from '../queue.ts';
 import type { Refusal, Target } from './new-job.ts';
 
@@ -29,15 +28,7 @@ export function resolveTarget(catalog: Catalog, name: string, principal: Princip
     return notFound(`"${name}" is not one of the sub-queues of "${parent.name}": ${visible.join(', ')}`);
   }
   if (!can(principal, 'submitter', name)) return forbidden(name);
-
-  const known = [...catalog.queues.values()].filter(
-    (queue) => !queue.removed && can(principal, 'submitter', queue.name),
-  );
-  const meant = nearest(
-    name,
-    known.map((queue) => queue.name),
-  );
-  return notFound(`"${name}" does not exist${meant ? `; the nearest is "${meant}"` : ''}`);
+  return notFound(`"${name}" does not exist${name === name.toLowerCase() ? '' : '; queue names are in lower case'}`);
 }
 
 /** The queue with this name or, failing that, with the longest part of it that ends before a dot. */
