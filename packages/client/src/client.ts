@@ -6,6 +6,7 @@ import {
   type VaultCalls,
   vaultCalls,
 } from './access.ts';
+import { type ConfigCalls, configCalls } from './config.ts';
 import { type JobCalls, jobCalls, type SubmitCalls, submitCalls } from './jobs.ts';
 import { type QueueCalls, queueCalls } from './queues.ts';
 import { type CallOptions, type ClientOptions, createTransport, type Transport } from './transport.ts';
@@ -19,6 +20,7 @@ export interface Client extends SubmitCalls {
   /** Worst first. */
   destinations(query?: DestinationQuery, options?: CallOptions): Promise<DestinationStatus[]>;
   stats(query?: StatsQuery, options?: CallOptions): Promise<Stats>;
+  config: ConfigCalls;
   vaults: VaultCalls;
   session: SessionCalls;
   /** One page of the audit log, newest first. */
@@ -38,6 +40,7 @@ export function createClient(clientOptions: ClientOptions): Client {
       (await request<{ destinations: DestinationStatus[] }>('GET', '/v1/destinations', { ...options, query }))
         .destinations,
     stats: (query, options) => request('GET', '/v1/stats', { ...options, query }),
+    config: configCalls(transport),
     vaults: vaultCalls(transport),
     session: sessionCalls(transport),
     audit: (query, options) => request('GET', '/v1/audit', { ...options, query }),

@@ -102,7 +102,8 @@ export type StateCounts = Record<JobState, number>;
 
 export interface SubQueueStatus {
   name: string;
-  priority: number;
+  /** Null for one that still has jobs and is no longer configured. */
+  priority: number | null;
   paused: boolean;
   counts: StateCounts;
   oldest_due_age_ms: number | null;
@@ -131,12 +132,15 @@ export interface DestinationQuery {
 
 export interface DestinationStatus {
   queue: string;
-  /** Empty for a callback or worker queue. */
-  destination: string;
-  /** This and the next three are over the window. */
+  /** Null for a callback or worker queue. */
+  destination: string | null;
+  /** This and the next four are over the window. */
   attempts: number;
   failed_attempts: number;
   success_rate: number | null;
+  /** The mean duration of an attempt. */
+  duration_ms: number | null;
+  /** The mean time from when a job was first due until it succeeded. */
   latency_ms: number | null;
   /** Jobs that are pending or in flight. */
   backlog: number;
@@ -159,7 +163,9 @@ export interface StatsPoint {
   failed_attempts: number;
   dead: number;
   backlog: number;
-  /** The mean duration of the step's attempts. */
+  /** The mean duration of an attempt. */
+  duration_ms: number | null;
+  /** The mean time from when a job was first due until it succeeded. */
   latency_ms: number | null;
 }
 
