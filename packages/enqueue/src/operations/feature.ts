@@ -1,3 +1,15 @@
 import type { Feature } from '../api.ts';
+import { addBulkRoutes } from './bulk-routes.ts';
+import { addQueueGauges } from './gauges.ts';
+import { addJobRoutes } from './job-routes.ts';
+import { addQueueRoutes } from './queue-routes.ts';
+import { addStatsRoutes } from './stats-routes.ts';
 
-export const operationsFeature: Feature = () => undefined;
+export const operationsFeature: Feature = (api, dependencies) => {
+  addJobRoutes(api, dependencies);
+  addBulkRoutes(api, dependencies);
+  addQueueRoutes(api, dependencies);
+  addStatsRoutes(api, dependencies);
+  addQueueGauges(dependencies);
+  return undefined;
+};

@@ -1,0 +1,52 @@
+import { readTime } from '@stafett/core/submission/time';
+import type { Search } from '@stafett/store/operations/search';
+import { z } from 'zod';
+import { invalid } from '../input.ts';
+import { destinationsMeant } from './destination.ts';
+
+export const timeSchema = z.string().transform((text, context) => {
+  // In a query string, an offset's unescaped plus sign arrives as a space.
+  const read = readTime(text.replace(/(?<=:\d\d(\.\d+)?) (?=\d\d:\d\d$)/, '+'));
+  if ('time' in read) return read.time;
+  context.addIssue(read.fault);
+  return z.NEVER;
+});
+
+const destinationSchema = z.string().transform((text, context) => {
+  const destinations = destinationsMeant(text);
+  if (!destinations) context.addIssue('must be one host, origin or URL, such as api.example.com');
+  return destinations ?? z.NEVER;
+});
+
+/** Null and empty values are refused: they come from unset variables, and ignoring one would widen a purge. */
+export const filterShape = {
+  destination: destinationSchema
+    .optional()
+    .describe('A host, an origin or a URL, of which scheme, host and port count. With no scheme, both are meant.'),
+  error_type: z
+    .string()
+    .trim()
+    .min(1, 'must not be empty')
+    .optional()
+    .describe("The error type of the job's last attempt, in any letter case."),
+  from: timeSchema.optional().describe('Created at or after this RFC 3339 time.'),
+  to: timeSchema.optional().describe('Created before this RFC 3339 time.'),
+};
+
+export const filterSchema = z.strictObject(filterShape);
+
+export function searchOf(filter: z.output<typeof filterSchema>): Omit<Search, 'scope'> {
+  refuseBackwardRange(filter);
+  return { destinations: filter.destination, errorType: filter.error_type, from: filter.from, to: filter.to };
+}
+
+export function refuseBackwardRange({ from, to }: { from?: string; to?: string }): void {
+  if (from && to && from > to) throw invalid('INVALID_REQUEST', [{ path: 'from', message: 'is later than "to"' }]);
+}
+
+export function wholeNumber(least: number, most: number): z.ZodType<number> {
+  const rule = `must be a whole number from ${least} to ${most}`;
+  return z.coerce.number(rule).int(rule).min(least, rule).max(most, rule);
+}
+
+export const CURSOR_RULE = "must be an earlier answer's next_cursor";

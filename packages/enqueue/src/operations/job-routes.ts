@@ -1,0 +1,104 @@
+import { JOB_STATES } from '@stafett/core/job';
+import { audit } from '@stafett/store/audit';
+import { cancelJobs, deleteJobs } from '@stafett/store/operations/end-jobs';
+import { findJobIds } from '@stafett/store/operations/find-jobs';
+import { type JobRecord, readJobs } from '@stafett/store/read-jobs';
+import { z } from 'zod';
+import { answerJson } from '../answer.ts';
+import type { Api, ApiDependencies } from '../api.ts';
+import { findJob } from '../jobs/find.ts';
+import { jobJson, jobSchema } from '../jobs/view.ts';
+import { Problem } from '../problem.ts';
+import { CURSOR_RULE, filterShape, searchOf, wholeNumber } from './filter.ts';
+import { scopeOf } from './reach.ts';
+
+const listQuery = z.strictObject({
+  queue: z.string().optional().describe('A parent means all of its sub-queues.'),
+  state: z.string().trim().toLowerCase().pipe(z.enum(JOB_STATES)).optional().describe(JOB_STATES.join(', ')),
+  ...filterShape,
+  limit: wholeNumber(1, 1000).default(50),
+  cursor: z.guid(CURSOR_RULE).optional(),
+});
+
+const pageSchema = z.object({
+  jobs: z.array(jobSchema),
+  next_cursor: z.string().nullable().describe('Null on the last page.'),
+});
+
+export function addJobRoutes(api: Api, dependencies: ApiDependencies): void {
+  const { database, wakeups } = dependencies;
+
+  api.route(
+    {
+      method: 'GET',
+      path: '/v1/jobs',
+      summary: 'List jobs',
+      role: 'operator',
+      query: listQuery,
+      responses: { 200: { description: 'The jobs that match, newest first.', schema: pageSchema } },
+    },
+    async (_c, { principal, query: { queue, state, limit, cursor, ...filter } }) => {
+      const search = {
+        ...searchOf(filter),
+        scope: await scopeOf(dependencies, principal, queue),
+        state,
+        before: cursor,
+      };
+      const ids = await findJobIds(database, search, { order: 'DESC', limit: limit + 1 });
+      const jobs = (await readJobs(database, ids.slice(0, limit)))
+        // A job can move on between being found and being read.
+        .filter((job) => !state || job.state === state)
+        .map((job) => jobJson(job, { operator: true }));
+      const next = JSON.stringify(ids.length > limit ? ids[limit - 1] : null);
+      return answerJson(`{"jobs":[${jobs.join(',')}],"next_cursor":${next}}`, 200, { 'cache-control': 'no-store' });
+    },
+  );
+
+  api.route(
+    {
+      method: 'POST',
+      path: '/v1/jobs/{id}/cancel',
+      summary: 'Cancel a pending job',
+      role: 'operator',
+      responses: { 200: { description: 'The cancelled job.', schema: jobSchema } },
+    },
+    async (c, { principal }) => {
+      const cancelled = await database.transaction(async (transaction) => {
+        const { id } = await findJob(transaction, c.req.param('id'), principal, 'operator');
+        const count = await cancelJobs(transaction, [id]);
+        const job = await findJob(transaction, id, principal, 'operator');
+        if (count === 0)
+          throw new Problem('CONFLICT', `Only a pending job can be cancelled, and this one is ${job.state}.`);
+        await audit(transaction, { principal, action: 'job.cancel', queue: auditName(job), target: id, count });
+        return job;
+      });
+      if (cancelled.orderingKey !== null) wakeups.announceOrdered();
+      return answerJson(jobJson(cancelled, { operator: true }));
+    },
+  );
+
+  api.route(
+    {
+      method: 'DELETE',
+      path: '/v1/jobs/{id}',
+      summary: 'Delete a finished job',
+      role: 'operator',
+      responses: { 204: { description: 'The job, its body and its attempts are gone.' } },
+    },
+    async (c, { principal }) => {
+      await database.transaction(async (transaction) => {
+        const job = await findJob(transaction, c.req.param('id'), principal, 'operator');
+        if ((await deleteJobs(transaction, [job.id])) === 0) {
+          const { state } = await findJob(transaction, job.id, principal, 'operator');
+          throw new Problem('CONFLICT', `Only a finished job can be deleted, and this one is ${state}.`);
+        }
+        await audit(transaction, { principal, action: 'job.delete', queue: auditName(job), target: job.id, count: 1 });
+      });
+      return c.body(null, 204);
+    },
+  );
+}
+
+function auditName({ queue, subQueue }: JobRecord): string {
+  return subQueue === 'default' ? queue : `${queue}.${subQueue}`;
+}

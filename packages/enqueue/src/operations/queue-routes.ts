@@ -1,0 +1,95 @@
+import { can } from '@stafett/core/access';
+import type { Queue } from '@stafett/core/queue';
+import { audit } from '@stafett/store/audit';
+import { setPaused } from '@stafett/store/policy/pause';
+import { z } from 'zod';
+import type { Api, ApiDependencies } from '../api.ts';
+import { Problem } from '../problem.ts';
+import { readQueueViews } from './queue-status.ts';
+import { type QueueView, queueSchema } from './queue-view.ts';
+import { operates, type Reach, reach, scopeOf } from './reach.ts';
+
+const SUMMARIES = {
+  pause: 'Start no more attempts from a queue or sub-queue, which still accepts jobs',
+  resume: 'End a pause',
+};
+
+export function addQueueRoutes(api: Api, dependencies: ApiDependencies): void {
+  const { database, catalog } = dependencies;
+
+  function configured({ queue }: Reach): Queue {
+    const found = catalog.current().queues.get(queue);
+    if (!found) throw new Problem('QUEUE_NOT_FOUND', `The queue ${queue} was removed. Its jobs can still be listed.`);
+    return found;
+  }
+
+  async function view(reached: Reach): Promise<QueueView> {
+    const { scope } = reached;
+    const [queue] = await readQueueViews(database, [configured(reached)], {
+      scope,
+      shows: ({ subQueue }) => scope.some((each) => each.subQueue === subQueue),
+    });
+    if (!queue) throw new Problem('QUEUE_NOT_FOUND', 'That sub-queue was removed, and has no jobs left.');
+    return queue;
+  }
+
+  api.route(
+    {
+      method: 'GET',
+      path: '/v1/queues',
+      summary: 'List the queues',
+      role: 'operator',
+      responses: { 200: { description: "The caller's queues.", schema: z.object({ queues: z.array(queueSchema) }) } },
+    },
+    async (c, { principal }) => {
+      const queues = await readQueueViews(database, catalog.current().queues.values(), {
+        scope: await scopeOf(dependencies, principal),
+        shows: (name) => operates(principal, name),
+      });
+      return c.json({ queues });
+    },
+  );
+
+  const answer = { description: "The queue. Given a sub-queue's name, only that one is counted.", schema: queueSchema };
+
+  api.route(
+    {
+      method: 'GET',
+      path: '/v1/queues/{queue}',
+      summary: "Read a queue's counts and effective policy",
+      role: 'operator',
+      responses: { 200: answer },
+    },
+    async (c, { principal }) => c.json(await view(await reach(dependencies, principal, c.req.param('queue') ?? ''))),
+  );
+
+  for (const verb of ['pause', 'resume'] as const) {
+    api.route(
+      {
+        method: 'POST',
+        path: `/v1/queues/{queue}/${verb}`,
+        summary: SUMMARIES[verb],
+        role: 'operator',
+        responses: { 200: answer },
+      },
+      async (c, { principal }) => {
+        const name = c.req.param('queue') ?? '';
+        await catalog.refresh();
+        const reached = await reach(dependencies, principal, name);
+        const { queue, subQueue } = reached;
+        if (!can(principal, 'operator', queue, subQueue)) {
+          throw new Problem('FORBIDDEN', `This token operates only sub-queues of ${queue}. Name one of them.`);
+        }
+        if (configured(reached).paused && subQueue !== null && verb === 'resume') {
+          throw new Problem('CONFLICT', `The whole of ${queue} is paused. Resume that instead.`);
+        }
+        await database.transaction(async (transaction) => {
+          await setPaused(transaction, queue, verb === 'pause', subQueue);
+          await audit(transaction, { principal, action: `queue.${verb}`, queue: name });
+        });
+        await catalog.refresh();
+        return c.json(await view(reached));
+      },
+    );
+  }
+}

@@ -1,0 +1,68 @@
+import { JOB_STATES, type JobState } from '@stafett/core/job';
+import { effectivePolicySchema, policyToJson } from '@stafett/core/policy/policy-json';
+import type { Queue } from '@stafett/core/queue';
+import type { SubQueueCounts } from '@stafett/store/operations/queue-counts';
+import { z } from 'zod';
+
+const figuresShape = {
+  counts: z.record(z.enum(JOB_STATES), z.int()).describe('The jobs that are stored now.'),
+  oldest_due_age_ms: z.int().nullable().describe('How long the oldest pending job has been due. Null if none is.'),
+};
+
+export const queueSchema = z.object({
+  name: z.string(),
+  kind: z.enum(['url', 'callback', 'workers']),
+  paused: z.boolean(),
+  removed: z.boolean().describe('Gone from the configuration, and draining.'),
+  held: z.string().nullable().describe('Why nothing of the queue is being sent, such as a missing secret.'),
+  ...figuresShape,
+  sub_queues: z.array(
+    z.object({
+      name: z.string(),
+      priority: z.number().nullable().describe('Null for one that still has jobs and is no longer configured.'),
+      paused: z.boolean(),
+      ...figuresShape,
+    }),
+  ),
+  policy: effectivePolicySchema,
+});
+
+export type QueueView = z.output<typeof queueSchema>;
+
+export interface QueueFacts {
+  /** Of this queue's sub-queues. */
+  counts: readonly SubQueueCounts[];
+  held: string | undefined;
+  /** Which sub-queues to show, and to count. */
+  shows(subQueue: string): boolean;
+}
+
+export function viewQueue(queue: Queue, { counts, held, shows }: QueueFacts): QueueView {
+  const configured = queue.policy.sub_queues.filter(({ name }) => shows(name));
+  const stored = counts.filter((row) => shows(row.subQueue) && JOB_STATES.some((state) => row[state] > 0));
+  const names = new Set([...configured.map(({ name }) => name), ...stored.map(({ subQueue }) => subQueue)]);
+  return {
+    name: queue.name,
+    kind: queue.kind,
+    paused: queue.paused,
+    removed: queue.removed,
+    held: held ?? null,
+    ...figuresOf(stored),
+    sub_queues: [...names].map((name) => ({
+      name,
+      priority: configured.find((subQueue) => subQueue.name === name)?.priority ?? null,
+      paused: queue.paused || queue.pausedSubQueues.includes(name),
+      ...figuresOf(stored.filter(({ subQueue }) => subQueue === name)),
+    })),
+    policy: policyToJson({ ...queue.policy, sub_queues: configured }),
+  };
+}
+
+function figuresOf(rows: readonly SubQueueCounts[]): Pick<QueueView, 'counts' | 'oldest_due_age_ms'> {
+  const total = (state: JobState) => rows.reduce((sum, row) => sum + row[state], 0);
+  const ages = rows.flatMap(({ oldestDueAgeMs }) => oldestDueAgeMs ?? []);
+  return {
+    counts: Object.fromEntries(JOB_STATES.map((state) => [state, total(state)])) as QueueView['counts'],
+    oldest_due_age_ms: ages.length > 0 ? Math.max(...ages) : null,
+  };
+}

@@ -1,0 +1,104 @@
+import { readClock } from '@stafett/store/operations/clock';
+import { listDestinations } from '@stafett/store/operations/destinations';
+import { readSeries } from '@stafett/store/operations/series';
+import { z } from 'zod';
+import type { Api, ApiDependencies } from '../api.ts';
+import { refuseBackwardRange, timeSchema, wholeNumber } from './filter.ts';
+import { scopeOf } from './reach.ts';
+
+const MINUTE = 60_000;
+const HOUR = 60 * MINUTE;
+/** As long as the rollups are kept. */
+const LONGEST_RANGE = 7 * 24 * HOUR;
+const STEPS = [MINUTE, 5 * MINUTE, 15 * MINUTE];
+const MOST_STEPS = 180;
+
+const queue = z.string().optional().describe('A parent means all of its sub-queues.');
+
+const meansShape = {
+  duration_ms: z.number().nullable().describe('The mean duration of an attempt.'),
+  latency_ms: z.number().nullable().describe('The mean time from when a job was first due until it succeeded.'),
+};
+
+const destinationSchema = z.object({
+  queue: z.string(),
+  destination: z.string().nullable().describe('Null for a callback or worker queue.'),
+  attempts: z.int(),
+  failed_attempts: z.int(),
+  success_rate: z.number().nullable().describe('The share of attempts that succeeded, from 0 to 1.'),
+  ...meansShape,
+  backlog: z.int().describe('Jobs that are pending or in flight now.'),
+  dead: z.int().describe('Dead jobs that are stored now.'),
+  last_error_type: z.string().nullable(),
+  breaker: z.enum(['open', 'closed']),
+});
+
+const statsSchema = z.object({
+  step_seconds: z.int(),
+  points: z.array(
+    z.object({
+      time: z.iso.datetime().describe('The start of the step.'),
+      enqueued: z.int(),
+      succeeded: z.int(),
+      failed_attempts: z.int(),
+      dead: z.int(),
+      backlog: z.int().describe('Jobs that were pending or in flight at the end of the step.'),
+      ...meansShape,
+    }),
+  ),
+});
+
+export function addStatsRoutes(api: Api, dependencies: ApiDependencies): void {
+  const { database } = dependencies;
+
+  api.route(
+    {
+      method: 'GET',
+      path: '/v1/destinations',
+      summary: 'List destinations, worst first',
+      role: 'operator',
+      query: z.strictObject({
+        queue,
+        window_seconds: wholeNumber(1, 3600).default(900).describe('It is widened to begin on a five-minute mark.'),
+        limit: wholeNumber(1, 1000).default(100),
+      }),
+      responses: {
+        200: {
+          description: 'Open breakers first, then by share of failed attempts, dead jobs and backlog.',
+          schema: z.object({ destinations: z.array(destinationSchema) }),
+        },
+      },
+    },
+    async (c, { principal, query: { queue: name, window_seconds: windowSeconds, limit } }) => {
+      const scope = await scopeOf(dependencies, principal, name);
+      return c.json({ destinations: await listDestinations(database, { scope, windowSeconds, limit }) });
+    },
+  );
+
+  api.route(
+    {
+      method: 'GET',
+      path: '/v1/stats',
+      summary: 'Read throughput, failures, backlog and latency over time',
+      role: 'operator',
+      query: z.strictObject({
+        queue,
+        from: timeSchema.optional().describe('An hour before `to` by default. Only the last seven days are kept.'),
+        to: timeSchema.optional().describe('Now by default.'),
+      }),
+      responses: { 200: { description: 'One point for each step, oldest first.', schema: statsSchema } },
+    },
+    async (c, { principal, query }) => {
+      refuseBackwardRange(query);
+      const scope = await scopeOf(dependencies, principal, query.queue);
+      const now = await readClock(database);
+      const to = Math.min(query.to ? Date.parse(query.to) : now, now);
+      const from = Math.max(query.from ? Date.parse(query.from) : to - HOUR, now - LONGEST_RANGE);
+      const stepMs = STEPS.find((step) => to - from <= step * MOST_STEPS) ?? HOUR;
+      const start = from - (from % stepMs);
+      const steps = from < to ? Math.ceil((to - start) / stepMs) : 0;
+      const points = await readSeries(database, { scope, start, stepMs, steps });
+      return c.json({ step_seconds: stepMs / 1000, points });
+    },
+  );
+}

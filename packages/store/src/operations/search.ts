@@ -1,0 +1,57 @@
+import type { JobState } from '@stafett/core/job';
+import type { Parameter } from '../database.ts';
+import { IN_SCOPE, type Scope, scopeParameter } from './scope.ts';
+
+/** Which jobs to find. Every part that is given must hold. */
+export interface Search {
+  scope: Scope;
+  state?: JobState;
+  destinations?: readonly string[];
+  /** Of the last attempt, in any letter case. */
+  errorType?: string;
+  /** Creation times: `from` is inside the range, and `to` is not. */
+  from?: string;
+  to?: string;
+  /** Ids, both outside the range. */
+  after?: string;
+  before?: string;
+}
+
+export type JobTable = 'waiting' | 'pending' | 'outcomes';
+
+/** In the order in which a job moves, so that one that moves during a search is not missed. */
+export function tablesOf({ state, errorType }: Search): JobTable[] {
+  if (state === 'in_flight') return ['pending'];
+  if (state && state !== 'pending') return ['outcomes'];
+  // A job that waits for its ordering key has not failed since it was submitted or redriven.
+  const unfinished: JobTable[] = errorType === undefined ? ['waiting', 'pending'] : ['pending'];
+  return state ? unfinished : [...unfinished, 'outcomes'];
+}
+
+/** The first parameters of every statement that uses the conditions below. */
+export function searchParameters(search: Search): Parameter[] {
+  const { scope, destinations, state, errorType, from, to, after, before } = search;
+  const rest = [destinations && JSON.stringify(destinations), state, errorType, from, to, after, before];
+  return [scopeParameter(scope), ...rest.map((value) => value ?? null)];
+}
+
+export const IN_LANES = `${IN_SCOPE} AND ($2::text IS NULL OR destination IN (SELECT json_array_elements_text($2::text::json)))`;
+
+export const IN_RANGE = `
+  job_id > greatest(stafett.id_floor(coalesce($5::text::timestamptz, '-infinity')), $7::text::uuid) AND
+  job_id < least(stafett.id_floor(coalesce($6::text::timestamptz, 'infinity')), $8::text::uuid)`;
+
+export const ERROR_KEY = 'stafett.error_key(error_type)';
+export const WANTED_ERROR_KEY = 'stafett.error_key($4::text)';
+
+export const IN_STATE: Record<JobTable, string> = {
+  waiting: 'true',
+  pending: `($3::text IS NULL OR ($3::text = 'in_flight') = (lease_until IS NOT NULL))`,
+  outcomes: '($3::text IS NULL OR state = $3::text)',
+};
+
+/** The whole search but its range, as a test on one row. */
+export function matches(table: JobTable): string {
+  const hasError = table === 'waiting' ? 'false' : `error_type IS NOT NULL AND ${ERROR_KEY} = ${WANTED_ERROR_KEY}`;
+  return `${IN_LANES} AND ${IN_STATE[table]} AND ($4::text IS NULL OR ${hasError})`;
+}
