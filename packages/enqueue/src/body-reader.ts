@@ -17,7 +17,7 @@ export interface BodyLimits {
 
 export const BODY_LIMITS: BodyLimits = {
   requestBytes: 16 * MIB,
-  budgetBytes: 96 * MIB,
+  budgetBytes: 64 * MIB,
   smallBytes: 64 * 1024,
   reserveBytes: 32 * MIB,
   pauseMs: 10_000,
@@ -62,7 +62,7 @@ export function createBodyReader(limits: BodyLimits = BODY_LIMITS): BodyReader {
       function onData(chunk: Buffer): void {
         const needed = size + chunk.length;
         if (needed > capacity) {
-          const grown = Math.max(needed, Math.min(capacity * 2, declared || limits.requestBytes));
+          const grown = Math.max(needed, Math.min(capacity * 4, declared || limits.requestBytes));
           const problem = refusal(needed, grown - capacity);
           if (problem) {
             fail(problem);

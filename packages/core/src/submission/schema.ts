@@ -9,8 +9,13 @@ const MAX_URL_BYTES = 8 * 1024;
 const MAX_KEY_BYTES = 255;
 const MAX_DELAY_SECONDS = 100 * 365 * 24 * 3600;
 
-/** Either alphabet of RFC 4648, with or without padding. */
-const BASE64 = /^[\w+/-]*$/;
+/** DNS allows a host 253 characters. It is checked before parsing, since punycode takes quadratic time. */
+const MAX_HOST_AND_PORT = 260;
+const LONG_HOST = 'has a host that is longer than DNS allows';
+const HOST_AND_PORT = /^https?:\/\/[/\\]*(?:[^/\\?#]*@)?([^/\\?#]*)/i;
+
+/** Either alphabet of RFC 4648, with or without padding, and in lines as the `base64` command writes it. */
+const BASE64 = /^[\w+/ \t\r\n-]*(?:=[ \t\r\n]*){0,2}$/;
 
 function refuse(context: z.RefinementCtx, message: string, name?: string): never {
   context.issues.push({ code: 'custom', message, input: undefined, path: name === undefined ? [] : [name] });
@@ -21,13 +26,16 @@ const url = z.string().transform((given, context) => {
   const text = given.trim();
   const tooLong = `must be ${MAX_URL_BYTES / 1024} KiB at most`;
   if (text.length > MAX_URL_BYTES) return refuse(context, tooLong);
-  if (!/^https?:\/\//i.test(text)) return refuse(context, 'must begin with http:// or https://');
+  const host = HOST_AND_PORT.exec(text)?.[1];
+  if (host === undefined) return refuse(context, 'must begin with http:// or https://');
+  if (host.length > MAX_HOST_AND_PORT) return refuse(context, LONG_HOST);
   // The URL parser would drop or replace these without a word, and the job would go somewhere else.
   if (/[\p{Control}\p{Surrogate}]/u.test(text)) {
     return refuse(context, 'must not hold a control character or a lone surrogate');
   }
   const parsed = URL.parse(text);
   if (!parsed) return refuse(context, 'is not a valid URL');
+  if (parsed.host.length > MAX_HOST_AND_PORT) return refuse(context, LONG_HOST);
   return parsed.href.length > MAX_URL_BYTES ? refuse(context, `${tooLong}, once percent-encoded`) : parsed;
 });
 
@@ -43,11 +51,17 @@ const headers = z
   .meta({ type: 'object', additionalProperties: { type: 'string' } })
   .transform((given, context) => readHeaders(given, (message, name) => refuse(context, message, name)));
 
-const base64 = z.string().transform((given, context) => {
-  // The `base64` command wraps its lines.
-  const text = given.replaceAll(/\s/g, '').replace(/==?$/, '');
-  return BASE64.test(text) && text.length % 4 !== 1 ? Buffer.from(text, 'base64') : refuse(context, 'must be base64');
-});
+const base64 = z
+  .string()
+  .transform((text, context) => (isBase64(text) ? Buffer.from(text, 'base64') : refuse(context, 'must be base64')));
+
+/** `Buffer.from` skips what it cannot read, and a last digit that stands alone. */
+function isBase64(text: string): boolean {
+  if (!BASE64.test(text)) return false;
+  let digits = 0;
+  for (let at = 0; at < text.length; at++) if (text.charCodeAt(at) > 0x20 && text[at] !== '=') digits++;
+  return digits % 4 !== 1;
+}
 
 const time = z
   .string({ error: 'must be an RFC 3339 time; a number of seconds goes in delay_seconds' })

@@ -7,6 +7,10 @@ import { formatPath, invalid } from '../input.ts';
 import { Problem } from '../problem.ts';
 import { itemPath } from './admission.ts';
 
+/** Larger requests share commits among themselves, so that an import does not hold up single jobs. */
+const BULK_JOBS = 100;
+const BULK_BYTES = 256 * 1024;
+
 export interface Accepted {
   job: JobRecord;
   duplicate: boolean;
@@ -17,6 +21,7 @@ export type Accept = (jobs: readonly NewJob[], isBatch: boolean) => Promise<Acce
 
 export function createAcceptance({ database, wakeups, registry }: ApiDependencies): Accept {
   const writer = createJobWriter(database, wakeups);
+  const bulkWriter = createJobWriter(database, wakeups);
   const accepted = new Counter({
     name: 'stafett_jobs_accepted_total',
     help: 'Jobs stored through the API. A repeated idempotency key is not counted.',
@@ -25,7 +30,8 @@ export function createAcceptance({ database, wakeups, registry }: ApiDependencie
   });
 
   async function accept(jobs: readonly NewJob[]): Promise<Accepted[]> {
-    const stored = await writer.write(jobs);
+    const isBulk = jobs.length > BULK_JOBS || jobs.reduce((sum, job) => sum + job.body.length, 0) > BULK_BYTES;
+    const stored = await (isBulk ? bulkWriter : writer).write(jobs);
     const repeated = stored.filter((row) => row.duplicate).map((row) => row.id);
     const firsts = repeated.length > 0 ? await readJobs(database, repeated) : [];
     const answers: Accepted[] = [];
