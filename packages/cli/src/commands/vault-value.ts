@@ -27,6 +27,7 @@ async function readInput(): Promise<string> {
     });
   });
   process.stderr.write('\n');
+  if (lines.length === 0) throw new OperatorError('Nothing was changed.');
   if (lines.length > 1 || terminal.line)
     throw new OperatorError('Give a value of several lines with --file or a pipe.');
   return lines[0] ?? '';
