@@ -401,3 +401,13 @@ test('a wait ends with the unfinished job when its time is up, or when the proce
   await enqueue.stop();
   expect((await waiting).body).toMatchObject({ id, state: 'pending' });
 });
+
+test("a submitter reads a worker's result with all its digits", async () => {
+  const { id } = await install.submit({ queue: 'pulled' });
+  const result = '{"id":9007199254740993, "a":1.10}';
+  await install.sql`SELECT stafett.finish_unclaimed(ARRAY[${id}::uuid], 'succeeded')`;
+  await install.sql`UPDATE stafett.outcomes SET result = ${result} WHERE job_id = ${id}::uuid`;
+  const answer = await install.api('GET', `/v1/jobs/${id.toUpperCase()}?wait=300`, { token: install.clientApiKey });
+  expect(answer.body).toMatchObject({ id, state: 'succeeded' });
+  expect(answer.text).toContain(`"result":${result}`);
+});
