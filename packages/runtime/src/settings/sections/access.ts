@@ -1,0 +1,58 @@
+import { ROLES, setting } from '../declare.ts';
+import * as rules from '../rules.ts';
+
+export const access = {
+  apiKey: setting({
+    variable: 'STAFETT_API_KEY',
+    rule: rules.accessKeys,
+    fallback: [],
+    meaning: 'May do everything. The commands that call the API send the first.',
+    readers: ['enqueue', 'remote', 'work'],
+    flags: [{ usage: '--api-key <key>' }],
+    secret: 'access key',
+  }),
+  clientApiKey: setting({
+    variable: 'STAFETT_CLIENT_API_KEY',
+    rule: rules.accessKeys,
+    fallback: [],
+    meaning: "May submit jobs, and read a job's state by its id.",
+    readers: ['enqueue'],
+    secret: 'access key',
+  }),
+  workerApiKey: setting({
+    variable: 'STAFETT_WORKER_API_KEY',
+    rule: rules.accessKeys,
+    fallback: [],
+    meaning: 'Has the worker role on every queue.',
+    readers: ['enqueue', 'work'],
+    secret: 'access key',
+  }),
+  tokensPath: setting({
+    variable: 'STAFETT_TOKENS_PATH',
+    rule: rules.anyText,
+    meaning: 'A JSON or YAML file of tokens, with their roles per queue.',
+    readers: ['enqueue'],
+  }),
+  allowAnonymous: setting({
+    variable: 'STAFETT_ALLOW_ANONYMOUS',
+    rule: rules.boolean,
+    shownDefault: 'true until a key or token file is set',
+    meaning: 'Let a request with no token do what the client key may.',
+    readers: ['enqueue'],
+  }),
+  secretEnvAllowlist: setting({
+    variable: 'STAFETT_SECRET_ENV_ALLOWLIST',
+    rule: rules.variableGlobs,
+    fallback: [],
+    meaning: 'The variables that policy written through the API may name as env:NAME. Unset allows none.',
+    readers: ROLES,
+  }),
+  vaultMasterKey: setting({
+    variable: 'STAFETT_VAULT_MASTER_KEY',
+    rule: rules.vaultKeys,
+    fallback: [],
+    meaning: 'Encrypts vault entries. Give several while rotating. Unset, vaults are off.',
+    readers: ROLES,
+    secret: true,
+  }),
+};
