@@ -1,3 +1,111 @@
+import { readFile } from 'node:fs/promises';
+import { segment } from '@stafett/client/transport';
+import { OperatorError } from '@stafett/core/log';
+import { queueName } from '@stafett/core/policy/blocks';
+import { refusalsOf } from '@stafett/core/policy/config-file';
+import { check } from '@stafett/core/policy/faults';
+import { masked } from '@stafett/core/policy/masks';
+import { jsonForm, yamlForm } from '@stafett/core/policy/schema';
+import { withUnits } from '@stafett/core/policy/with-units';
+import { readYaml } from '@stafett/core/policy/yaml';
+import { readConfigFiles, unreadable } from '@stafett/store/policy/config-files';
 import type { Command } from 'commander';
+import { stringify } from 'yaml';
+import type { z } from 'zod';
+import { remoteCommand, withClient } from '../remote/connect.ts';
+import { counted, print } from '../remote/output.ts';
 
-export function addConfigCommand(_program: Command): void {}
+interface Options {
+  json?: boolean;
+  defaults?: boolean;
+  alerts?: boolean;
+}
+
+export function addConfigCommand(program: Command): void {
+  const parent = program
+    .command('config')
+    .description('Check config files, and read or change policy through the API.');
+  const remote = (usage: string, description: string) =>
+    remoteCommand(parent, usage, description)
+      .option('--defaults', 'The policy that every queue inherits, instead of a queue.')
+      .option('--alerts', 'The alert settings, instead of a queue.');
+
+  parent
+    .command('validate <path>')
+    .description('Check a YAML file, or a folder of them, with no server and no variables.')
+    .option('--json', 'Print the policy as the API spells it, in milliseconds and bytes.')
+    .action(validate);
+
+  remote('get [queue]', 'Print what a queue itself sets, as YAML that `set` reads back.').action(
+    (queue: string | undefined, options: Options, command: Command) => {
+      const { path, block } = targetOf(queue, options);
+      return withClient(command, async (client) => {
+        const layer = await client.request('GET', path);
+        print(options, layer, () => toYaml(layer, yamlForm[block]));
+      });
+    },
+  );
+
+  remote('set [queue] [file]', 'Create a queue, or replace what it sets, from a YAML file or a .json file.')
+    .usage('[options] <queue | --defaults | --alerts> <file>')
+    .action(async (first: string | undefined, second: string | undefined, options: Options, command: Command) => {
+      const [queue, file] = second === undefined ? [undefined, first] : [first, second];
+      const { path, block, shown } = targetOf(queue, options);
+      if (!file) throw new OperatorError('Name the file that holds the policy.');
+      const body = await readLayer(file, (/\.json$/i.test(file) ? jsonForm : yamlForm)[block]);
+      await withClient(command, async (client) => {
+        print(options, await client.request('PUT', path, { body }), () => `Set ${shown}.`);
+      });
+    });
+
+  remote('delete [queue]', 'Undo `set`: the queue goes back to its config file, or is removed.').action(
+    (queue: string | undefined, options: Options, command: Command) => {
+      const { path, shown } = targetOf(queue, options);
+      return withClient(command, async (client) => {
+        await client.request('DELETE', path);
+        print(options, { deleted: true }, () => `Deleted what the API had set as ${shown}.`);
+      });
+    },
+  );
+}
+
+async function validate(path: string, options: Options): Promise<void> {
+  const files = await readConfigFiles(path);
+  const refusals = refusalsOf(files);
+  if (refusals.length > 0) throw new OperatorError(refusals.join('\n'));
+  const configs = files.flatMap((file) => file.config ?? []);
+  const queues = configs.flatMap((config) => Object.entries(config.queues)).sort(([a], [b]) => (a < b ? -1 : 1));
+  const policy = {
+    defaults: configs.find((config) => config.defaults)?.defaults,
+    queues: Object.fromEntries(queues),
+    alerts: masked(configs.find((config) => config.alerts)?.alerts),
+  };
+  print(options, policy, () => `Valid: ${counted(queues.length, 'queue')} in ${counted(files.length, 'file')}.`);
+}
+
+function targetOf(queue: string | undefined, { defaults, alerts }: Options) {
+  if ([queue, defaults, alerts].filter((given) => given !== undefined).length !== 1) {
+    throw new OperatorError('Name one queue, or pass --defaults or --alerts.');
+  }
+  if (defaults) return { path: '/v1/defaults', block: 'defaults', shown: 'the defaults' } as const;
+  if (alerts) return { path: '/v1/alerts/config', block: 'alerts', shown: 'the alert settings' } as const;
+  const { value, faults } = check(queueName, queue);
+  if (faults) throw new OperatorError(`That is not a queue's name: ${faults[0]?.message}.`);
+  return { path: `/v1/queues/${segment(value)}/config`, block: 'queue', shown: `the policy of ${value}` } as const;
+}
+
+/** Checked here as well as by the server, since only this side knows the lines. */
+async function readLayer(file: string, schema: z.ZodType): Promise<unknown> {
+  const yaml = readYaml(await readFile(file).catch(unreadable(file)), file);
+  if (yaml.value === null) throw new OperatorError(`${file}: is empty; write {} for a policy that sets nothing`);
+  if (Object.hasOwn(yaml.value as object, 'queues')) {
+    throw yaml.refuse([{ path: ['queues'], message: "give one queue's keys alone; a whole file goes to --config" }]);
+  }
+  const checked = check(schema, yaml.value);
+  if (checked.faults) throw yaml.refuse(checked.faults);
+  return checked.value;
+}
+
+function toYaml(layer: unknown, schema: z.ZodType): string {
+  return stringify(withUnits(layer, schema), { lineWidth: 0 }).trimEnd();
+}

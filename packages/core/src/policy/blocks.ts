@@ -14,7 +14,7 @@ const list = <Item extends z.ZodType>(item: Item) => z.array(item).max(LONGEST_L
 const text = z
   .string()
   .max(8192)
-  .regex(/^\P{Cc}*$/u, 'must not hold control characters')
+  .refine((value) => !/\p{Cc}/u.test(value), 'must not hold control characters')
   .trim()
   .min(1);
 

@@ -1,6 +1,6 @@
 import type { Fault } from './faults.ts';
 import type { Layer } from './layer.ts';
-import type { Definition } from './resolve.ts';
+import { type Definition, kindOf } from './resolve.ts';
 import { brokenRules } from './rules.ts';
 import { definitionsOf, type PolicyState } from './state.ts';
 
@@ -51,4 +51,20 @@ function* ambiguities(definitions: ReadonlyMap<string, Definition>): Generator<S
       yield { path: ['queues', name], otherQueue, message: `${full} is both a sub-queue of ${name} and ${reading}` };
     }
   }
+}
+
+/** The faults that a change brings. One that was there already, say under other variables, must not block it. */
+export function newFaults(before: PolicyState, after: PolicyState, variables: Layer): StateFault[] {
+  const faults = stateFaults(after, variables);
+  if (faults.length === 0) return faults;
+  const known = new Set(stateFaults(before, variables).map((fault) => JSON.stringify(fault)));
+  return faults.filter((fault) => !known.has(JSON.stringify(fault)));
+}
+
+/** The queues, draining ones too, to which a change gives another kind of destination. */
+export function kindChanges(before: PolicyState, after: PolicyState): string[] {
+  const earlier = new Map([...before.removed, ...definitionsOf(before)]);
+  return [...definitionsOf(after)]
+    .filter(([name, definition]) => kindOf(earlier.get(name) ?? definition) !== kindOf(definition))
+    .map(([name]) => name);
 }

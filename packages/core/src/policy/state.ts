@@ -44,6 +44,15 @@ export function definitionsOf(state: PolicyState): Map<string, Definition> {
   return definitions;
 }
 
+/** Completes a change: a queue that it drops is kept as removed, and one that it brings back no longer is. */
+export function withRemovals(before: PolicyState, after: PolicyState): PolicyState {
+  const live = definitionsOf(after);
+  return {
+    ...after,
+    removed: new Map([...before.removed, ...definitionsOf(before)].filter(([name]) => !live.has(name))),
+  };
+}
+
 export function buildCatalog(state: PolicyState, pauses: readonly Pause[], variables: Layer): Catalog {
   const live = definitionsOf(state);
   const paused = new Map<string, (string | null)[]>();

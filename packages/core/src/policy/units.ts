@@ -19,7 +19,7 @@ const NUMBER = String.raw`(\d{1,15}(?:\.\d{1,9})?)`;
 // A capital M could be months, so minutes alone must be in lower case.
 const DURATION_PART = new RegExp(String.raw`${NUMBER}\s*([mM][sS]|[dDhHsSm])\s*`, 'gy');
 const SIZE = new RegExp(String.raw`^${NUMBER}\s*(b|[kmg]i?b)$`, 'i');
-const RATE = new RegExp(String.raw`^${NUMBER}\s*/\s*(.+)$`);
+const RATE = /^(\d{1,15})\s*\/\s*(.+)$/;
 const PERIOD_NAMES = new Map(Object.entries({ sec: 's', second: 's', min: 'm', minute: 'm', hour: 'h', day: 'd' }));
 
 /** Milliseconds in `500ms`, `1h30m`, `7d` or a bare `0`. Undefined for anything else, or for a fraction of one. */
@@ -53,7 +53,7 @@ export function parseRate(text: string): Rate | undefined {
   if (!period) return undefined;
   const count = Number(digits);
   const periodMs = parseDuration(/^\d/.test(period) ? period : `1${PERIOD_NAMES.get(period.toLowerCase()) ?? period}`);
-  return Number.isInteger(count) && count > 0 && periodMs ? { count, periodMs } : undefined;
+  return count > 0 && periodMs ? { count, periodMs } : undefined;
 }
 
 /** The shortest spelling with one unit, which `parseDuration` reads back. */
@@ -61,6 +61,12 @@ export function formatDuration(ms: number): string {
   if (ms === 0) return '0';
   const [unit, size] = Object.entries(MS_PER_UNIT).find(([, size]) => ms % size === 0) ?? ['ms', 1];
   return `${ms / size}${unit}`;
+}
+
+export function formatSize(bytes: number): string {
+  const units = Object.entries({ GiB: 2 ** 30, MiB: 2 ** 20, KiB: 2 ** 10 });
+  const [unit, size] = units.find(([, size]) => bytes % size === 0) ?? ['B', 1];
+  return `${bytes / size}${unit}`;
 }
 
 export function formatRate({ count, periodMs }: Rate): string {
@@ -77,9 +83,12 @@ function withUnit(parse: (text: string) => number | undefined, rule: string): z.
     });
 }
 
+export const DURATION_RULE = 'must be a duration with a unit, such as 500ms, 30s, 1h30m or 7d (3650d at most)';
+export const SIZE_RULE = 'must be a size with a unit, such as 512B, 64KiB or 1MiB';
+
 export const YAML_UNITS: Units = {
-  duration: withUnit(parseDuration, 'must be a duration with a unit, such as 500ms, 30s, 1h30m or 7d (3650d at most)'),
-  size: withUnit(parseSize, 'must be a size with a unit, such as 512B, 64KiB or 1MiB'),
+  duration: withUnit(parseDuration, DURATION_RULE),
+  size: withUnit(parseSize, SIZE_RULE),
 };
 
 export const JSON_UNITS: Units = {

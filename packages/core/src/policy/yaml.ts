@@ -1,12 +1,15 @@
 import {
+  Composer,
+  type CST,
   type Document,
   isAlias,
   isMap,
   isScalar,
   isSeq,
+  Lexer,
   LineCounter,
   type Node,
-  parseAllDocuments,
+  Parser,
   type YAMLError,
 } from 'yaml';
 import type { z } from 'zod';
@@ -19,6 +22,8 @@ export const MAX_YAML_BYTES = 1024 * 1024;
 const MAX_VALUES = 250_000;
 const MAX_DEPTH = 32;
 const MAX_FAULTS_SHOWN = 20;
+
+type Fail = (offset: number | undefined, message: string) => never;
 
 export interface YamlFile {
   /** Null for a file that holds only comments. */
@@ -47,7 +52,7 @@ export function readYaml(source: Uint8Array | string, file: string): YamlFile {
   };
 
   // The library's own check for repeated keys is quadratic, so `expand` does that.
-  const documents = parseAllDocuments(decode(source, file), { lineCounter, prettyErrors: false, uniqueKeys: false });
+  const documents = [...new Composer({ uniqueKeys: false }).compose(tokensOf(decode(source, file), lineCounter, fail))];
   for (const { errors, warnings } of documents) {
     const [problem] = [...errors, ...warnings];
     if (problem) fail(problem.pos[0], `is not valid YAML: ${describe(problem)}`);
@@ -81,6 +86,17 @@ export function readYaml(source: Uint8Array | string, file: string): YamlFile {
   return { value, lineOf, refuse };
 }
 
+/** Stops as soon as the text is too deep, before a tree has been built of all of it. */
+function* tokensOf(text: string, lineCounter: LineCounter, fail: Fail): Generator<CST.Token> {
+  const parser = new Parser(lineCounter.addNewLine);
+  lineCounter.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > MAX_DEPTH) fail(parser.offset, `nests deeper than the limit of ${MAX_DEPTH}`);
+  }
+  yield* parser.end();
+}
+
 /** The library's message, less what it quotes from the file, which might be a password. */
 function describe({ code, message }: YAMLError): string {
   if (code === 'TAG_RESOLVE_FAILED') return 'a value that begins with ! needs quotes';
@@ -98,15 +114,14 @@ function decode(source: Uint8Array | string, file: string): string {
 }
 
 /** Turns the syntax tree into plain values, and notes for each block and list where its entries stand. */
-function expand(document: Document | undefined, fail: (offset: number | undefined, message: string) => never) {
+function expand(document: Document | undefined, fail: Fail) {
   const offsets = new Map<unknown, Map<string, number | undefined>>();
   const anchors = new Map<string, { value: unknown; count: number }>();
   let count = 0;
 
-  function read(node: unknown, depth: number): unknown {
+  function read(node: unknown): unknown {
     if (!node) return null;
     const { anchor, range } = node as Node;
-    if (depth > MAX_DEPTH) fail(range?.[0], `nests deeper than the limit of ${MAX_DEPTH}`);
     const before = count++;
     let value: unknown = null;
     if (isAlias(node)) {
@@ -117,17 +132,17 @@ function expand(document: Document | undefined, fail: (offset: number | undefine
     } else if (isScalar(node)) {
       value = node.value;
     } else if (isSeq(node)) {
-      value = node.items.map((item) => read(item, depth + 1));
+      value = node.items.map((item) => read(item));
       offsets.set(value, new Map(node.items.map((item, index) => [String(index), (item as Node | null)?.range?.[0]])));
     } else if (isMap(node)) {
-      value = readMap(node.items, depth + 1);
+      value = readMap(node.items);
     }
     if (count > MAX_VALUES) fail(range?.[0], `expands to more than the limit of ${MAX_VALUES} values`);
     if (anchor) anchors.set(anchor, { value, count: count - before });
     return value;
   }
 
-  function readMap(pairs: { key: unknown; value: unknown }[], depth: number): unknown {
+  function readMap(pairs: { key: unknown; value: unknown }[]): unknown {
     const entries = new Map<string, unknown>();
     const places = new Map<string, number | undefined>();
     const own = new Set<string>();
@@ -137,7 +152,7 @@ function expand(document: Document | undefined, fail: (offset: number | undefine
       const key = isScalar(pair.key) ? (pair.key.source ?? '') : fail(offset, 'a key must be plain text');
       if (own.has(key)) fail(offset, `${formatPath([key])} is given twice`);
       if (key === '__proto__') fail(offset, '__proto__ cannot be a key');
-      const value = read(pair.value, depth);
+      const value = read(pair.value);
       if (key !== '<<') {
         own.add(key);
         entries.set(key, value);
@@ -158,5 +173,5 @@ function expand(document: Document | undefined, fail: (offset: number | undefine
     return block;
   }
 
-  return { value: read(document?.contents, 0), offsets };
+  return { value: read(document?.contents), offsets };
 }

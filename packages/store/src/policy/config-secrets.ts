@@ -13,7 +13,7 @@ export async function checkConfigSecrets(
     if (!file.config) return file.refusal;
     const faults = envReferences(file.config)
       .map(({ path, reference }) => ({ path, name: reference.slice('env:'.length) }))
-      .filter(({ name }) => !env[name]?.trim() && !env[`${name}_FILE`])
+      .filter(({ name }) => !(Object.hasOwn(env, name) && env[name]?.trim()) && !env[`${name}_FILE`])
       .map(({ path, name }) => ({ path, message: `the variable ${name} is not set, or is blank` }));
     return faults.length > 0 ? file.explain(faults) : [];
   });

@@ -1,0 +1,34 @@
+import type { Checked, Fault, Path } from './faults.ts';
+import { isBlock } from './layer.ts';
+
+const MASK = '********';
+const CREDENTIALS = ['password', 'api_key', 'secret', 'token'];
+
+/** The alert settings without their credentials. A webhook's path counts as one, since chat services make it so. */
+export function masked(value: unknown, key: PropertyKey = ''): unknown {
+  if (Array.isArray(value)) return value.map((item) => masked(item, key));
+  if (isBlock(value))
+    return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, masked(inner, name)]));
+  if (typeof value !== 'string' || value === '') return value;
+  if (CREDENTIALS.includes(String(key))) return MASK;
+  return key === 'url' && URL.canParse(value) ? `${new URL(value).origin}/${MASK}` : value;
+}
+
+/** Puts back each stored credential whose mask was sent, so that what was read can be edited and written. */
+export function unmasked(sent: unknown, stored: unknown): Checked<unknown> {
+  const faults: Fault[] = [];
+  function restore(value: unknown, kept: unknown, path: Path): unknown {
+    if (isBlock(value)) {
+      const inner = (key: string) => (isBlock(kept) ? kept[key] : undefined);
+      return Object.fromEntries(
+        Object.entries(value).map(([key, item]) => [key, restore(item, inner(key), [...path, key])]),
+      );
+    }
+    if (typeof value !== 'string' || !value.endsWith(MASK)) return value;
+    if (masked(kept, path.at(-1)) !== value)
+      faults.push({ path, message: 'is a mask for no stored value; give it whole' });
+    return kept;
+  }
+  const value = restore(sent, stored, []);
+  return faults.length > 0 ? { faults } : { value };
+}

@@ -1,0 +1,58 @@
+import { expect, test } from 'vitest';
+import { MAX_YAML_BYTES, readYaml } from './yaml.ts';
+
+const read = (source) => readYaml(source, 'f.yaml').value;
+
+test.each([
+  ['a byte order mark and CRLF', Buffer.from('\uFEFFa:\r\n  b: 1\r\n')],
+  ['document markers', '---\na:\n  b: 1\n...\n---\n'],
+  ['JSON', '{\n\t"a": {"b": 1}\n}'],
+])('%s make no difference', (_, source) => {
+  expect(read(source)).toEqual({ a: { b: 1 } });
+});
+
+test('a key stays as it was typed', () => {
+  expect(Object.keys(read('007: a\n1.10: b\nnull: c'))).toEqual(['007', '1.10', 'null']);
+});
+
+test("a block's own keys beat merged ones, wherever they stand", () => {
+  expect(read('a: &a {x: 1, y: 1, z: 1}\nb: {x: 2, <<: *a, y: 2}').b).toEqual({ x: 2, y: 2, z: 1 });
+});
+
+test('one anchor can serve thousands of queues', () => {
+  const uses = Array.from({ length: 5000 }, (_, index) => `q${index}: *base`);
+  expect(read(['base: &base {retry: {max_attempts: 3}}', ...uses].join('\n')).q4999.retry.max_attempts).toBe(3);
+});
+
+test('lines are found for keys and for items', () => {
+  const { lineOf } = readYaml('# note\na:\n  list:\n    - x\n    - name: y\n      size: 2\n', 'f.yaml');
+  expect([lineOf(['a']), lineOf(['a', 'list', 1, 'size']), lineOf(['a', 'list', 0]), lineOf(['a', 'no'])]).toEqual([
+    2, 6, 4, 2,
+  ]);
+});
+
+const bomb = Array.from({ length: 12 }, (_, n) => `l${n}: &l${n} [${Array(9).fill(n ? `*l${n - 1}` : 'x')}]`).join(
+  '\n',
+);
+
+test.each([
+  ['a repeated key', 'a: 1\nb: 2\na: 3', 'f.yaml:3: a is given twice'],
+  ['a second document', 'a: 1\n---\nb: 2', 'f.yaml:2: a second document'],
+  ['a tab', 'a:\n\tb: 1', 'f.yaml:2: is not valid YAML: Tabs'],
+  ['UTF-16', Buffer.from('\uFEFFa: 1', 'utf16le'), 'is not UTF-8'],
+  ['an unquoted glob', 'a: [*.Error]', 'quote a leading *'],
+  ['an alias inside its own anchor', 'a: &a [*a]', 'names no anchor'],
+  ['an alias bomb', bomb, 'more than the limit of 250000 values'],
+  ['deep nesting', `${'['.repeat(40)}${']'.repeat(40)}`, 'deeper than the limit of 32'],
+  ['nesting that would overflow the stack', '['.repeat(500_000), 'deeper than the limit of 32'],
+  ['a large file', '#'.repeat(MAX_YAML_BYTES + 1), 'limit of 1 MiB'],
+])('%s is refused', (_, source, message) => {
+  expect(() => read(source)).toThrow(message);
+});
+
+test.each(['!hunter2!', '!hunter2 x', '*hunter2', '"\\hunter2"', '|hunter2', '"a" hunter2', '[hunter2'])(
+  'the refusal of the value %s does not quote it',
+  (value) => {
+    expect(() => read(`password: ${value}`)).toThrow(/^f\.yaml:1: (?!.*hunter)/);
+  },
+);

@@ -1,0 +1,40 @@
+import { kindChanges, newFaults } from '@stafett/core/policy/check-state';
+import { variablesLayer } from '@stafett/core/policy/resolve';
+import type { Overrides, PolicyState } from '@stafett/core/policy/state';
+import { audit, type Change } from '@stafett/store/audit';
+import { withUnfinishedJobs } from '@stafett/store/policy/unfinished';
+import { lockPolicy, writePolicy } from '@stafett/store/policy/write';
+import type { ApiDependencies } from '../api.ts';
+import { Problem } from '../problem.ts';
+import { KIND_RULE } from './apply-files.ts';
+import { refuseFaults } from './checks.ts';
+
+/**
+ * Makes one change through the API: under the writers' lock, checked as a whole, and audited. `decide` gives the
+ * new overrides or throws a `Problem`. Returns the state before and after.
+ */
+export async function changePolicy(
+  { database, catalog, settings }: ApiDependencies,
+  change: Change,
+  decide: (state: PolicyState) => Overrides,
+): Promise<{ before: PolicyState; after: PolicyState }> {
+  const states = await database.transaction(async (transaction) => {
+    const before = await lockPolicy(transaction);
+    const after = { ...before, overrides: decide(before) };
+    refuseFaults(
+      newFaults(before, after, variablesLayer(settings)).map(({ path, message }) => {
+        const [, queue, ...inner] = path;
+        if (inner.length === 0) return { path: [], message };
+        return { path: inner, message: queue === change.queue ? message : `${message} (in queue ${String(queue)})` };
+      }),
+    );
+    const [busy] = await withUnfinishedJobs(transaction, kindChanges(before, after));
+    if (busy) throw new Problem('CONFLICT', `The queue ${busy} ${KIND_RULE}. Let them finish, or cancel them.`);
+    await writePolicy(transaction, before, after);
+    await audit(transaction, change);
+    return { before, after };
+  });
+  // The write stands even if this read fails, and the next poll makes up for it.
+  await catalog.refresh().catch(() => undefined);
+  return states;
+}
