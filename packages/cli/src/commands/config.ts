@@ -11,9 +11,10 @@ import { readYaml } from '@stafett/core/policy/yaml';
 import { readConfigFiles, unreadable } from '@stafett/store/policy/config-files';
 import type { Command } from 'commander';
 import { stringify } from 'yaml';
-import type { z } from 'zod';
 import { remoteCommand, withClient } from '../remote/connect.ts';
 import { counted, print } from '../remote/output.ts';
+
+type Schema = Parameters<typeof withUnits>[1];
 
 interface Options {
   json?: boolean;
@@ -95,7 +96,7 @@ function targetOf(queue: string | undefined, { defaults, alerts }: Options) {
 }
 
 /** Checked here as well as by the server, since only this side knows the lines. */
-async function readLayer(file: string, schema: z.ZodType): Promise<unknown> {
+async function readLayer(file: string, schema: Schema): Promise<unknown> {
   const yaml = readYaml(await readFile(file).catch(unreadable(file)), file);
   if (yaml.value === null) throw new OperatorError(`${file}: is empty; write {} for a policy that sets nothing`);
   if (Object.hasOwn(yaml.value as object, 'queues')) {
@@ -106,6 +107,6 @@ async function readLayer(file: string, schema: z.ZodType): Promise<unknown> {
   return checked.value;
 }
 
-function toYaml(layer: unknown, schema: z.ZodType): string {
+function toYaml(layer: unknown, schema: Schema): string {
   return stringify(withUnits(layer, schema), { lineWidth: 0 }).trimEnd();
 }

@@ -6,7 +6,6 @@ export function configJsonSchema(): object {
   const schema = z.toJSONSchema(yamlForm.config, {
     io: 'input',
     target: 'draft-7',
-
     unrepresentable: 'any',
   });
   return { title: 'Stafett config file', ...schema };
