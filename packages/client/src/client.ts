@@ -11,6 +11,7 @@ import { type JobCalls, jobCalls, type SubmitCalls, submitCalls } from './jobs.t
 import { type QueueCalls, queueCalls } from './queues.ts';
 import { type CallOptions, type ClientOptions, createTransport, type Transport } from './transport.ts';
 import type { DestinationQuery, DestinationStatus, Stats, StatsQuery } from './types.ts';
+import { type WorkerCalls, workerCalls } from './workers.ts';
 
 export interface Client extends SubmitCalls {
   /** Calls any route, and gives its parsed answer. */
@@ -22,6 +23,7 @@ export interface Client extends SubmitCalls {
   stats(query?: StatsQuery, options?: CallOptions): Promise<Stats>;
   config: ConfigCalls;
   vaults: VaultCalls;
+  workers: WorkerCalls;
   session: SessionCalls;
   /** One page of the audit log, newest first. */
   audit(query?: AuditQuery, options?: CallOptions): Promise<AuditPage>;
@@ -42,6 +44,7 @@ export function createClient(clientOptions: ClientOptions): Client {
     stats: (query, options) => request('GET', '/v1/stats', { ...options, query }),
     config: configCalls(transport),
     vaults: vaultCalls(transport),
+    workers: workerCalls(transport),
     session: sessionCalls(transport),
     audit: (query, options) => request('GET', '/v1/audit', { ...options, query }),
   };

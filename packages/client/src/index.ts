@@ -7,3 +7,4 @@ export { enqueue, type SqlConnection } from './transaction.ts';
 export type { CallOptions, ClientOptions, RequestOptions } from './transport.ts';
 export type * from './types.ts';
 export { type ReceivedHeaders, verify } from './verify.ts';
+export type { WorkerStatus } from './workers.ts';

@@ -1,3 +1,32 @@
+import type { WorkerStatus } from '@stafett/client/workers';
 import type { Command } from 'commander';
+import { remoteCommand, withClient } from '../remote/connect.ts';
+import { age, type Cell, print, table } from '../remote/output.ts';
 
-export function addWorkerCommand(_program: Command): void {}
+const HEADINGS = ['ID', 'NAME', 'QUEUES', 'STATE', 'RUNNING', 'IDLE', 'LATEST FAULT'];
+
+export function addWorkerCommand(program: Command): void {
+  const parent = program.command('worker').description('Inspect and drain workers, through the API.');
+
+  remoteCommand(parent, 'list', 'List the workers, with their state and latest fault.')
+    .option('--queue <name>', 'Only those that serve this queue.')
+    .action((options: { json?: boolean; queue?: string }, command: Command) =>
+      withClient(command, async (client) => {
+        const workers = await client.workers.list({ queue: options.queue });
+        print(options, { workers }, () => (workers.length ? table([HEADINGS, ...workers.map(rowOf)]) : 'No workers.'));
+      }),
+    );
+
+  remoteCommand(parent, 'drain <id>', 'Have a worker finish its jobs, however long they take, and end.').action(
+    (id: string, options: { json?: boolean }, command: Command) =>
+      withClient(command, async (client) => {
+        const worker = await client.workers.drain(id);
+        print(options, worker, () => table([HEADINGS, rowOf(worker)]));
+      }),
+  );
+}
+
+function rowOf({ id, name, queues, state, running, concurrency, idle_ms, reason }: WorkerStatus): Cell[] {
+  const idle = running > 0 ? null : age(idle_ms);
+  return [id, name, queues.join(','), state, `${running}/${concurrency}`, idle, reason?.replaceAll(/\s+/g, ' ')];
+}
