@@ -12,6 +12,7 @@ const COMMANDS = new Map<string, () => Promise<AddCommand>>([
   ['config', async () => (await import('./commands/config.ts')).addConfigCommand],
   ['vault', async () => (await import('./commands/vault.ts')).addVaultCommand],
   ['worker', async () => (await import('./commands/worker.ts')).addWorkerCommand],
+  ['autoscale', async () => (await import('./commands/autoscale.ts')).addAutoscaleCommand],
   ['doctor', async () => (await import('./commands/doctor.ts')).addDoctorCommand],
 ]);
 

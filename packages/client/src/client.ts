@@ -6,6 +6,7 @@ import {
   type VaultCalls,
   vaultCalls,
 } from './access.ts';
+import type { AutoscaleStatus } from './autoscale.ts';
 import { type ConfigCalls, configCalls } from './config.ts';
 import { type JobCalls, jobCalls, type SubmitCalls, submitCalls } from './jobs.ts';
 import { type QueueCalls, queueCalls } from './queues.ts';
@@ -21,6 +22,7 @@ export interface Client extends SubmitCalls {
   /** Worst first. */
   destinations(query?: DestinationQuery, options?: CallOptions): Promise<DestinationStatus[]>;
   stats(query?: StatsQuery, options?: CallOptions): Promise<Stats>;
+  autoscale(options?: CallOptions): Promise<AutoscaleStatus>;
   config: ConfigCalls;
   vaults: VaultCalls;
   workers: WorkerCalls;
@@ -42,6 +44,7 @@ export function createClient(clientOptions: ClientOptions): Client {
       (await request<{ destinations: DestinationStatus[] }>('GET', '/v1/destinations', { ...options, query }))
         .destinations,
     stats: (query, options) => request('GET', '/v1/stats', { ...options, query }),
+    autoscale: (options) => request('GET', '/v1/autoscale', options),
     config: configCalls(transport),
     vaults: vaultCalls(transport),
     workers: workerCalls(transport),

@@ -1,4 +1,5 @@
 export type { AuditEntry, AuditPage, AuditQuery, Identity, Vault, VaultEntry } from './access.ts';
+export type { AutoscaleStatus, QueueScaling, ScaledWorker } from './autoscale.ts';
 export { type Client, createClient } from './client.ts';
 export type { PolicyLayer } from './config.ts';
 export { type ProblemDocument, StafettError } from './error.ts';

@@ -23,7 +23,7 @@ function schemasOf(units: Units, flag: z.ZodType<boolean>) {
     .strictObject({
       ...policyBlocks(units, flag),
       alerts: alertOverridesSchema(units).nullable(),
-      autoscale: autoscaleSchema(units).nullable(),
+      autoscale: autoscaleSchema(units, flag).nullable(),
     })
     .partial();
   const queue = written.nullable().transform(normalise);
