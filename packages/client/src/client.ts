@@ -6,6 +6,7 @@ import {
   type VaultCalls,
   vaultCalls,
 } from './access.ts';
+import { type AlertCalls, alertCalls } from './alerts.ts';
 import type { AutoscaleStatus } from './autoscale.ts';
 import { type ConfigCalls, configCalls } from './config.ts';
 import { type JobCalls, jobCalls, type SubmitCalls, submitCalls } from './jobs.ts';
@@ -24,6 +25,7 @@ export interface Client extends SubmitCalls {
   stats(query?: StatsQuery, options?: CallOptions): Promise<Stats>;
   autoscale(options?: CallOptions): Promise<AutoscaleStatus>;
   config: ConfigCalls;
+  alerts: AlertCalls;
   vaults: VaultCalls;
   workers: WorkerCalls;
   session: SessionCalls;
@@ -46,6 +48,7 @@ export function createClient(clientOptions: ClientOptions): Client {
     stats: (query, options) => request('GET', '/v1/stats', { ...options, query }),
     autoscale: (options) => request('GET', '/v1/autoscale', options),
     config: configCalls(transport),
+    alerts: alertCalls(transport),
     vaults: vaultCalls(transport),
     workers: workerCalls(transport),
     session: sessionCalls(transport),

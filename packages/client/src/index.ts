@@ -1,4 +1,5 @@
 export type { AuditEntry, AuditPage, AuditQuery, Identity, Vault, VaultEntry } from './access.ts';
+export type { Alert, AlertChannel, AlertList, AlertQuery } from './alerts.ts';
 export type { AutoscaleStatus, QueueScaling, ScaledWorker } from './autoscale.ts';
 export { type Client, createClient } from './client.ts';
 export type { PolicyLayer } from './config.ts';

@@ -22,13 +22,13 @@ function schemasOf(units: Units, flag: z.ZodType<boolean>) {
   const written = z
     .strictObject({
       ...policyBlocks(units, flag),
-      alerts: alertOverridesSchema(units).nullable(),
+      alerts: alertOverridesSchema(units, flag).nullable(),
       autoscale: autoscaleSchema(units, flag).nullable(),
     })
     .partial();
   const queue = written.nullable().transform(normalise);
   const defaults = written.omit({ sub_queues: true }).nullable().transform(normalise);
-  const alerts = alertSettingsSchema(units);
+  const alerts = alertSettingsSchema(units, flag);
   const config = z
     .strictObject({
       config_version: z.literal(1).optional(),
