@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -11,17 +11,24 @@ export interface Source {
   conda?: string | string[];
   /** Where the program may be, besides PATH. */
   folders?: () => string[];
+  /** Arguments with which the program must succeed, where one that lacks a part may be found. */
+  probe?: string[];
 }
 
 const CACHE = join(homedir(), '.cache', 'stafett-test');
 
+/** Every program that `pnpm test` needs. */
 const KNOWN: Record<string, Source> = {
   initdb: { apt: 'postgresql', conda: 'postgresql', folders: postgresFolders },
   pgbouncer: { apt: 'pgbouncer', conda: 'pgbouncer' },
   openssl: { apt: 'openssl', conda: 'openssl' },
+  git: { apt: 'git', conda: 'git' },
+  python3: { apt: 'python3-venv', conda: 'python', probe: ['-c', 'import ensurepip, venv'] },
   chromium: { apt: 'chromium' },
   promtool: { apt: 'prometheus', conda: 'prometheus' },
   tinyproxy: { apt: 'tinyproxy-bin' },
+  microsocks: { apt: 'microsocks' },
+  actionlint: { conda: 'actionlint' },
   helm: { conda: 'kubernetes-helm' },
   kubectl: { conda: 'kubernetes-client' },
   'kube-apiserver': { conda: 'kubernetes-server' },
@@ -33,29 +40,13 @@ const KNOWN: Record<string, Source> = {
 export async function ensureProgram(name: string, source: Source = KNOWN[name] ?? { apt: name }): Promise<string> {
   const apt = [source.apt ?? []].flat();
   const conda = [source.conda ?? []].flat();
-  const prefix = join(CACHE, conda.join('+'));
-  // Left by a finished install only, so that no caller takes a program from one that is under way.
-  const installed = join(prefix, '.installed');
-  const find = () => locate(name, [...(source.folders?.() ?? []), ...(existsSync(installed) ? [`${prefix}/bin`] : [])]);
-
   let cause: unknown;
-  const install = (script: string, args: string[]) =>
-    runAlone(script, args).catch((error) => {
-      cause = error;
-    });
-  if (!find() && apt.length > 0 && process.getuid?.() === 0 && locate('apt-get')) {
-    await install(
-      'apt-get -qq update; apt-get -qq -o DPkg::Lock::Timeout=300 install --no-install-recommends "$@"',
-      apt,
-    );
-  }
-  if (!find() && conda.length > 0 && locate('micromamba')) {
-    await install(
-      'p=$1; shift; [ -e "$p/.installed" ] || { micromamba create -qy -p "$p" -c conda-forge "$@" && touch "$p/.installed"; }',
-      [prefix, ...conda],
-    );
-  }
-  const path = find();
+  const note = (error: unknown) => {
+    cause = error;
+  };
+  if (!find(name, source)) await installWithApt(apt).catch(note);
+  if (!find(name, source)) await installWithConda(conda).catch(note);
+  const path = find(name, source);
   if (path) return path;
   const choices = [
     apt.length > 0 && `Debian's ${apt.join(' ')}`,
@@ -64,16 +55,50 @@ export async function ensureProgram(name: string, source: Source = KNOWN[name] ?
   throw new Error(`The tests need ${name} on PATH: install ${choices.filter(Boolean).join(', or ')}.`, { cause });
 }
 
+/** Installs whatever is missing, and returns a sentence for each program that is still missing afterwards. */
+export async function ensureAllPrograms(announce: (names: string[]) => void): Promise<Map<string, string>> {
+  const missing = Object.entries(KNOWN).filter(([name, source]) => !find(name, source));
+  if (missing.length > 0) announce(missing.map(([name]) => name));
+  // One run of apt is much quicker than several. If it fails, each program gets its own try below.
+  await installWithApt(missing.flatMap(([, source]) => source.apt ?? [])).catch(() => {});
+  const failures = new Map<string, string>();
+  for (const [name] of missing) await ensureProgram(name).catch((error) => failures.set(name, error.message));
+  return failures;
+}
+
 /** One of Postgres's own programs, such as psql or pg_dump, from beside the server where it is there. */
 export async function postgresProgram(name: string): Promise<string> {
   const beside = join(await ensureProgram('initdb'), '..', name);
   return existsSync(beside) ? beside : ensureProgram(name, { apt: 'postgresql-client', conda: 'postgresql' });
 }
 
-function locate(name: string, folders: string[] = []): string | undefined {
-  return [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin', ...folders]
+function find(name: string, { conda = [], folders, probe }: Source = {}): string | undefined {
+  const prefix = condaPrefix([conda].flat());
+  // Left by a finished install only, so that no caller takes a program from one that is under way.
+  const installed = existsSync(join(prefix, '.installed')) ? [join(prefix, 'bin')] : [];
+  return [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin', ...(folders?.() ?? []), ...installed]
     .map((folder) => join(folder, name))
-    .find((path) => existsSync(path));
+    .find((path) => existsSync(path) && (!probe || spawnSync(path, probe).status === 0));
+}
+
+function condaPrefix(packages: string[]): string {
+  return join(CACHE, packages.join('+'));
+}
+
+async function installWithApt(packages: string[]): Promise<void> {
+  if (packages.length === 0 || process.getuid?.() !== 0 || !find('apt-get')) return;
+  await runAlone(
+    'apt-get -qq update; apt-get -qq -o DPkg::Lock::Timeout=300 install --no-install-recommends "$@"',
+    packages,
+  );
+}
+
+async function installWithConda(packages: string[]): Promise<void> {
+  if (packages.length === 0 || !find('micromamba')) return;
+  await runAlone(
+    'p=$1; shift; [ -e "$p/.installed" ] || { micromamba create -qy -p "$p" -c conda-forge "$@" && touch "$p/.installed"; }',
+    [condaPrefix(packages), ...packages],
+  );
 }
 
 /** Debian keeps the server off PATH, in a folder for each version. */
@@ -86,7 +111,7 @@ function postgresFolders(): string[] {
 /** Installs take turns across processes, wherever there is flock. */
 async function runAlone(script: string, args: string[]): Promise<void> {
   mkdirSync(CACHE, { recursive: true });
-  const lock = locate('flock') ? ['flock', '--close', join(CACHE, 'install.lock')] : [];
+  const lock = find('flock') ? ['flock', '--close', join(CACHE, 'install.lock')] : [];
   await promisify(execFile)('env', ['DEBIAN_FRONTEND=noninteractive', ...lock, 'sh', '-c', script, 'sh', ...args], {
     maxBuffer: 64 * 1024 * 1024,
   });

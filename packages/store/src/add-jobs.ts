@@ -6,7 +6,7 @@ export type StoredJob =
   | { id: string; duplicate: false; createdAt: number; dueAt: number }
   | { id: string; duplicate: true; createdAt: number; dueAt: null };
 
-/** Some idempotency keys already stand for jobs with another URL, method or body. Nothing was stored. */
+/** Some idempotency keys stand for jobs with another sub-queue, URL, method or body. Nothing was stored. */
 export class IdempotencyConflict extends Error {
   override readonly name = 'IdempotencyConflict';
   readonly indexes: number[];

@@ -60,7 +60,7 @@ export function createAcceptance({ database, wakeups, registry }: ApiDependencie
       if (!(error instanceof IdempotencyConflict)) throw error;
       const errors = error.indexes.map((index) => ({
         path: formatPath([...itemPath(isBatch, index), 'idempotency_key']),
-        message: 'already stands for a job with another URL, method or body',
+        message: 'already stands for a job with another sub-queue, URL, method or body',
       }));
       throw invalid('CONFLICT', errors);
     });

@@ -399,12 +399,14 @@ BEGIN
 
   IF repeats IS NOT NULL THEN
     FOR repeated IN
+      -- The sub-queue counts, since the caller's grants may not reach the job of another.
       SELECT j.ordinality, earlier.id,
-        earlier.url IS NOT DISTINCT FROM j.url AND earlier.method IS NOT DISTINCT FROM j.method
-          AND earlier.body = substring(bodies FROM j.start + 1 FOR j.size) AS same
+        earlier.sub_queue = j.sub_queue AND earlier.url IS NOT DISTINCT FROM j.url
+          AND earlier.method IS NOT DISTINCT FROM j.method AND earlier.body = substring(bodies FROM j.start + 1 FOR j.size) AS same
       FROM json_populate_recordset(NULL::stafett.new_job, batch) WITH ORDINALITY j
       LEFT JOIN LATERAL (
-        SELECT id, url, method, body FROM stafett.jobs WHERE queue = j.queue AND idempotency_key = j.idempotency_key LIMIT 1
+        SELECT id, sub_queue, url, method, body FROM stafett.jobs
+        WHERE queue = j.queue AND idempotency_key = j.idempotency_key LIMIT 1
       ) earlier ON true
       WHERE j.ordinality = ANY (repeats)
     LOOP
@@ -417,7 +419,7 @@ BEGIN
     END LOOP;
     IF conflicts IS NOT NULL THEN
       RAISE unique_violation USING DETAIL = to_json(conflicts),
-        MESSAGE = 'this idempotency_key already stands for a job with another URL, method or body';
+        MESSAGE = 'this idempotency_key already stands for a job with another sub-queue, URL, method or body';
     END IF;
   END IF;
 
