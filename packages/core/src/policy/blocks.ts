@@ -103,7 +103,9 @@ export function policyBlocks(units: Units, flag: z.ZodType<boolean>) {
     signing: block({
       enabled: flag,
       secret_ref: z
-        .union([secretReference, z.array(secretReference).max(8)], { error: 'must be a reference, or a list of them' })
+        .union([secretReference, z.array(secretReference).max(8)], {
+          error: 'must be a reference, or a list of up to 8',
+        })
         .transform((references) => [references].flat()),
     }),
     handler: block({ version_mismatch: z.enum(['run-latest', 'dead-letter']) }),

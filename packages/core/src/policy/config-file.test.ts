@@ -195,6 +195,16 @@ test.each([
   ['deployment: {code_path: ../up}', 'deployment.code_path: must be a relative path inside'],
   ['deployment: {mode: daemon}', 'deployment.mode: must be one of long_running, one_shot'],
   ['deployment: {git_token: "env:PAT"}', 'deployment.git_token: must be vault://'],
+  ['autoscale: {max_workers: 1}', 'autoscale: needs a queue of workers'],
+  ['deployment: {startup_timeout_secs: 0}', 'deployment.startup_timeout_secs: must be at least 1'],
+  ['deployment: {git_url: "ext::helper"}', 'deployment.git_url: must be an https, ssh or file URL'],
+  ['deployment: {vaults: ["a b"]}', 'deployment.vaults[0]: must be the name of a vault'],
+  ['deployment: {branch: "a\\tb"}', 'deployment.branch: must not hold control characters'],
+  [`callback: {${URL_KEY}, auth: {header: "X Token"}}`, 'callback.auth.header: must be the name of a header'],
+  ['limits: {pending_timeout: 3651d}', 'limits.pending_timeout: must be a duration'],
+  ['limits: {active_timeout: 25d}', 'limits.active_timeout: must be 24 days at most'],
+  ['sub_queues: [{name: a, priority: 0}]', 'sub_queues[0].priority: must be at least 1'],
+  ['destination: {breaker: {failures: 0, cooldown: 1s}}', 'destination.breaker.failures: must be at least 1'],
   [`deployment: {${GIT}}, workers: false`, 'workers: cannot be false'],
 ])('{%s} is refused: %s', (block, message) => {
   expect(refusal(`queues: {q: {${block}}}`)).toContain(`q.yaml:1: queues.q.${message}`);
@@ -212,6 +222,8 @@ test.each([
 
 test.each([
   ['config_version: 2', 'q.yaml:1: config_version: must be 1'],
+  ['', 'q.yaml: is empty'],
+  [' \n', 'q.yaml: is empty'],
   ['- a', 'q.yaml:1: must be a block of keys and values'],
   ['queues:\n  Mail: {}', 'q.yaml:2: queues.Mail: a name is made of'],
   ['queues:\n  "\\e[2J": {}', 'queues."\\u001b[2J": a name is made of'],
@@ -235,6 +247,15 @@ test.each([
   ],
 ])('the file %j is refused', (text, message) => {
   expect(refusal(text)).toContain(message);
+});
+
+test('lists and the number of queues have limits', () => {
+  const many = (count, item) => Array.from({ length: count }, (_, index) => item(index)).join(', ');
+  const globs = (count) => `queues: {q: {classification: {permanent: [${many(count, (n) => `E${n}`)}]}}}`;
+  expect(refusal(globs(256))).toBe('');
+  expect(refusal(globs(257))).toContain('must be at most 256 items long');
+  expect(refusal(`queues: {q: {signing: {secret_ref: [${many(9, (n) => `"env:K${n}"`)}]}}}`)).toContain('up to 8');
+  expect(refusal(`queues: {${many(10_001, (n) => `q${n}: {}`)}}`)).toContain('there can be 10000 at most');
 });
 
 test('a queue or defaults may stand in one file only', () => {

@@ -21,6 +21,10 @@ const MOST_SHOWN = 20;
 export function parseConfigFile(name: string, shownAs: string, source: Uint8Array | string): ConfigFile {
   try {
     const yaml = readYaml(source, shownAs);
+    // A failed download or redirect leaves one, and it would remove every queue that the file had.
+    if (Buffer.from(source).toString().trim() === '') {
+      return { name, refusal: `${shownAs}: is empty; write queues: {} if it is meant to define nothing` };
+    }
     const explain = (faults: readonly Fault[]) => yaml.refuse(faults).message;
     const checked = check(yamlForm.config, yaml.value);
     return checked.faults ? { name, refusal: explain(checked.faults) } : { name, config: checked.value, explain };

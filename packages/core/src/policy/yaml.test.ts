@@ -5,6 +5,8 @@ const read = (source) => readYaml(source, 'f.yaml').value;
 
 test.each([
   ['a byte order mark and CRLF', Buffer.from('\uFEFFa:\r\n  b: 1\r\n')],
+  ['CR line ends after a comment', '# note\ra:\r  b: 1\r'],
+  ['no-break spaces in a comment', 'a: # a\u00a0note\n  b: 1'],
   ['document markers', '---\na:\n  b: 1\n...\n---\n'],
   ['JSON', '{\n\t"a": {"b": 1}\n}'],
 ])('%s make no difference', (_, source) => {
@@ -39,6 +41,9 @@ test.each([
   ['a repeated key', 'a: 1\nb: 2\na: 3', 'f.yaml:3: a is given twice'],
   ['a second document', 'a: 1\n---\nb: 2', 'f.yaml:2: a second document'],
   ['a tab', 'a:\n\tb: 1', 'f.yaml:2: is not valid YAML: Tabs'],
+  ['a no-break space after a key', 'a: 1\nb:\u00a02', 'f.yaml:2: holds a no-break space'],
+  ['a no-break space in a command', 'a: 1\nb: "python\u00a0run.py"', 'f.yaml:2: holds a no-break space'],
+  ['a Markdown fence', '```yaml\na: 1\n```', 'f.yaml:1: is a Markdown fence'],
   ['UTF-16', Buffer.from('\uFEFFa: 1', 'utf16le'), 'is not UTF-8'],
   ['an unquoted glob', 'a: [*.Error]', 'quote a leading *'],
   ['an alias inside its own anchor', 'a: &a [*a]', 'names no anchor'],

@@ -51,8 +51,10 @@ export function readYaml(source: Uint8Array | string, file: string): YamlFile {
     throw new OperatorError(`${file}:${lineAt(offset)}: ${message}`);
   };
 
+  // YAML counts a lone CR as a line break and the library does not, so one comment would swallow such a file.
+  const text = decode(source, file).replace(/\r(?!\n)/g, '\n');
   // The library's own check for repeated keys is quadratic, so `expand` does that.
-  const documents = [...new Composer({ uniqueKeys: false }).compose(tokensOf(decode(source, file), lineCounter, fail))];
+  const documents = [...new Composer({ uniqueKeys: false }).compose(tokensOf(text, lineCounter, fail))];
   for (const { errors, warnings } of documents) {
     const [problem] = [...errors, ...warnings];
     if (problem) fail(problem.pos[0], `is not valid YAML: ${describe(problem)}`);
@@ -91,6 +93,10 @@ function* tokensOf(text: string, lineCounter: LineCounter, fail: Fail): Generato
   const parser = new Parser(lineCounter.addNewLine);
   lineCounter.addNewLine(0);
   for (const lexeme of new Lexer().lex(text)) {
+    if (lexeme.startsWith('```')) fail(parser.offset, 'is a Markdown fence; remove it');
+    if (lexeme.includes('\u00a0') && !lexeme.startsWith('#')) {
+      fail(parser.offset, 'holds a no-break space, as text copied from a web page may; type a plain one');
+    }
     yield* parser.next(lexeme);
     if (parser.stack.length > MAX_DEPTH) fail(parser.offset, `nests deeper than the limit of ${MAX_DEPTH}`);
   }
