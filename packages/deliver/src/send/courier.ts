@@ -6,6 +6,7 @@ import { type Log, OperatorError } from '@stafett/core/log';
 import { type ProxySettings, parseProxies } from '@stafett/core/proxies';
 import type { Callback, Queue } from '@stafett/core/queue';
 import { parseSigningSecret } from '@stafett/core/signature';
+import { loadTrust, type TrustSettings } from '@stafett/runtime/trust';
 import { Attempt, type Network, type Timeouts } from './attempt.ts';
 import { boundedMap } from './bounded-map.ts';
 import { callbackAuth, type SecretSource, signingKeys } from './credentials.ts';
@@ -16,7 +17,6 @@ import { createPool } from './pool.ts';
 import { buildRequest, type Credentials } from './request.ts';
 import { createResolver } from './resolver.ts';
 import { type Target, targetOf } from './target.ts';
-import { loadTrust, type TrustSettings } from './trust.ts';
 import type { Courier, Send, Sending } from './types.ts';
 
 export interface CourierSettings extends ProxySettings, TrustSettings {
