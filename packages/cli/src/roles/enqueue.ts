@@ -1,3 +1,4 @@
+import { startAutoscaler } from '@stafett/enqueue/autoscale/start';
 import { startEnqueue } from '@stafett/enqueue/service';
 import { mountProbes } from '@stafett/runtime/probes';
 import { type HttpServer, serveApp } from '@stafett/runtime/server';
@@ -6,5 +7,8 @@ import type { RoleProcess } from './process.ts';
 export async function serveApi(role: RoleProcess): Promise<HttpServer> {
   const { hono } = role.keep(await startEnqueue(role));
   mountProbes(hono, role);
-  return role.keep(await serveApp(hono, role.settings));
+  const server = role.keep(await serveApp(hono, role.settings));
+  // Kept last and so stopped first: its workers report their last jobs to this server.
+  if (role.settings.autoscale) role.keep(startAutoscaler(role, server.port));
+  return server;
 }

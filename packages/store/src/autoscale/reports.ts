@@ -1,24 +1,24 @@
 import type { Report } from '@stafett/core/autoscale/report';
 import type { Queryable } from '../database.ts';
 
-/** Stores the reports given, and drops those of queues outside `kept`. It does nothing once the lease is lost. */
+/** Replaces all reports. It does nothing once the lease is lost. */
 export async function writeReports(
   queryable: Queryable,
   holder: string,
   reports: ReadonlyMap<string, Report>,
-  kept: readonly string[],
 ): Promise<void> {
   await queryable.query(
     `WITH lease AS (
        SELECT holder FROM stafett.autoscaler WHERE holder = $1::uuid FOR SHARE
      ), dropped AS (
        DELETE FROM stafett.autoscale_reports
-       WHERE EXISTS (SELECT FROM lease) AND queue NOT IN (SELECT json_array_elements_text($3::text::json))
+       WHERE EXISTS (SELECT FROM lease) AND queue NOT IN (SELECT json_object_keys($2::text::json))
      )
-     INSERT INTO stafett.autoscale_reports (queue, holder, report)
+     INSERT INTO stafett.autoscale_reports AS kept (queue, holder, report)
      SELECT key, holder, value FROM lease, json_each($2::text::json)
-     ON CONFLICT (queue) DO UPDATE SET holder = excluded.holder, report = excluded.report`,
-    [holder, JSON.stringify(Object.fromEntries(reports)), JSON.stringify(kept)],
+     ON CONFLICT (queue) DO UPDATE SET holder = excluded.holder, report = excluded.report
+     WHERE (kept.holder, kept.report::text) <> (excluded.holder, excluded.report::text)`,
+    [holder, JSON.stringify(Object.fromEntries(reports))],
   );
 }
 

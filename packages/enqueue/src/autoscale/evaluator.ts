@@ -1,0 +1,72 @@
+import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
+import type { Report } from '@stafett/core/autoscale/report';
+import { errorType } from '@stafett/core/log';
+import { repeat, type Service } from '@stafett/core/service';
+import { holdLease, releaseLease } from '@stafett/store/autoscale/lease';
+import { writeReports } from '@stafett/store/autoscale/reports';
+import { readWorkers } from '@stafett/store/workers/read';
+import type { ApiDependencies } from '../api.ts';
+import { createFleet, type Fleet } from './fleet.ts';
+import type { Provider } from './provider.ts';
+
+const PAUSE_MS = 1000;
+const LEASE_MS = 15_000;
+
+/** Scales every queue while this replica has the lease. Stopping it stops its workers, which need the API until then. */
+export function startEvaluator(
+  dependencies: Pick<ApiDependencies, 'database' | 'catalog' | 'log'> & { provider: Provider },
+): Service {
+  const { database, catalog, log, provider } = dependencies;
+  const lease = { holder: randomUUID(), host: hostname(), leaseMs: LEASE_MS };
+  const fleets = new Map<string, Fleet>();
+  let leading = false;
+
+  async function lead(now: number): Promise<void> {
+    const { queues } = catalog.current();
+    for (const { name, policy } of queues.values()) {
+      if (policy.autoscale?.enabled && !fleets.has(name)) fleets.set(name, createFleet(name, dependencies));
+    }
+    if (fleets.size === 0) return;
+    const records = await readWorkers(database);
+    const reports = new Map<string, Report>();
+    for (const [name, fleet] of fleets) {
+      const queue = queues.get(name);
+      const report = await fleet.step(queue, records, now);
+      if (fleet.isEmpty() && !queue?.policy.autoscale?.enabled) fleets.delete(name);
+      else reports.set(name, report);
+    }
+    await writeReports(database, lease.holder, reports);
+  }
+
+  async function standBy(): Promise<void> {
+    if (fleets.size === 0) return;
+    const records = await readWorkers(database);
+    for (const [name, fleet] of fleets) {
+      await fleet.disband(records, Date.now());
+      if (fleet.isEmpty()) fleets.delete(name);
+    }
+  }
+
+  const ticking = repeat(
+    PAUSE_MS,
+    async () => {
+      const now = await holdLease(database, lease);
+      if (leading !== (now !== undefined)) {
+        leading = !leading;
+        log.info(leading ? 'autoscaler leading' : 'autoscaler standing by');
+      }
+      await (now === undefined ? standBy() : lead(now));
+    },
+    (error) => log.warn('autoscaler could not evaluate', { error: errorType(error) }),
+  );
+
+  return {
+    async stop() {
+      await ticking.stop();
+      await Promise.all(provider.list().map(({ name }) => provider.destroy(name)));
+      // Failing that, it lapses.
+      await releaseLease(database, lease.holder).catch(() => {});
+    },
+  };
+}
