@@ -1,4 +1,5 @@
 import { request } from 'node:http';
+import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { type Install, startInstall } from '../support/install.ts';
 import { startTcpProxy } from '../support/tcp-proxy.ts';
@@ -103,6 +104,11 @@ describe('a submit', () => {
   ])('is stored with %s', async (_, fields) => {
     const job = await install.submit({ url, ...fields });
     expect(await install.job(job.id)).toEqual(job);
+  });
+
+  test('is told so when it is compressed', async () => {
+    const answer = await submit(gzipSync(JSON.stringify({ url })), { headers: { 'content-encoding': 'gzip' } });
+    expect(answer).toMatchObject({ status: 400, body: { detail: expect.stringContaining('compressed') } });
   });
 
   test('is read whatever its content type, with a BOM and CRLF', async () => {

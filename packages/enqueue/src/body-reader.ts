@@ -49,7 +49,7 @@ export function createBodyReader(limits: BodyLimits = BODY_LIMITS): BodyReader {
   return (incoming) =>
     new Promise((resolve, reject) => {
       const declared = Number(incoming.headers['content-length'] ?? 0);
-      const early = incoming.destroyed ? cutShort() : refusal(declared, declared);
+      const early = incoming.destroyed ? cutShort() : (compressed(incoming) ?? refusal(declared, declared));
       if (early) return reject(early);
 
       const deadline = performance.now() + limits.uploadMs;
@@ -105,6 +105,12 @@ export function createBodyReader(limits: BodyLimits = BODY_LIMITS): BodyReader {
 
       incoming.on('data', onData).on('end', onEnd).on('close', onClose);
     });
+}
+
+function compressed({ headers }: IncomingMessage): Problem | undefined {
+  // Some clients put a character set in this header, so only the real codings are refused.
+  if (!/gzip|deflate|compress|br|zstd/i.test(headers['content-encoding'] ?? '')) return undefined;
+  return new Problem('MALFORMED_JSON', 'The request body is compressed. Send plain JSON, with no Content-Encoding.');
 }
 
 function cutShort(): Problem {
