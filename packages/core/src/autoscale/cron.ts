@@ -20,6 +20,6 @@ export function isSchedule(schedule: Schedule): boolean {
 /** The latest time at or before `now` that a schedule names. Both are milliseconds since 1970. */
 export function lastFired(schedule: Schedule, now: number): number {
   // The library looks strictly before the second that it is given.
-  const [last] = parse(schedule).previousRuns(1, new Date(now + 1000));
+  const [last] = parse(schedule).previousRuns(1, new Date(now - (now % 1000) + 1000));
   return last?.getTime() ?? Number.NEGATIVE_INFINITY;
 }
