@@ -1,0 +1,73 @@
+import type { Env } from '../../support/child.ts';
+import { createDatabase } from '../../support/database.ts';
+import { type Install, startInstall } from '../../support/install.ts';
+import type { Lab } from '../lab.ts';
+import { IN_FLIGHT, type Stand, settle } from './contender.ts';
+import { storeJobs } from './store-jobs.ts';
+
+export interface StafettOptions {
+  /** Queue policy as YAML. */
+  config?: string;
+  /** Has Postgres time the SQL functions, at some cost. */
+  timeFunctions?: boolean;
+}
+
+export interface FunctionTime {
+  name: string;
+  calls: number;
+  totalMs: number;
+  selfMs: number;
+}
+
+export interface StafettStand extends Stand {
+  install: Install;
+  /** Since the last call. A connection reports late, so stop the process first. */
+  takeFunctionTimes(): Promise<FunctionTime[]>;
+}
+
+export async function openStafett(lab: Lab, options: StafettOptions = {}): Promise<StafettStand> {
+  const database = await createDatabase({ server: lab.cluster.url });
+  const { admin, sql } = database;
+  if (options.timeFunctions || lab.profile) {
+    await admin.unsafe(`ALTER DATABASE ${database.name} SET track_functions = 'pl'`);
+  }
+  const profiled = (role: string): Env =>
+    lab.profile ? { NODE_OPTIONS: `--cpu-prof --cpu-prof-dir=${JSON.stringify(`${lab.profile}/${role}`)}` } : {};
+  const install = await startInstall({
+    database,
+    deliverers: 0,
+    config: options.config,
+    enqueue: profiled('enqueue'),
+    deliver: { STAFETT_CONCURRENCY: IN_FLIGHT, ...profiled('deliver') },
+  });
+
+  async function takeFunctionTimes(): Promise<FunctionTime[]> {
+    const times = await admin<FunctionTime[]>`
+      SELECT funcname AS name, calls::float8, total_time AS "totalMs", self_time AS "selfMs"
+      FROM pg_stat_user_functions ORDER BY self_time DESC`;
+    await admin`SELECT pg_stat_reset_single_function_counters(funcid) FROM pg_stat_user_functions`;
+    return [...times];
+  }
+
+  return {
+    install,
+    api: install.url,
+    async fill(receiver, count) {
+      await storeJobs(sql, { urls: receiver.urls, first: receiver.issue(count), count });
+      await settle(database);
+    },
+    deliver: (env) => install.startDeliver(env),
+    unfinished: async () => Number((await sql`SELECT count(*) FROM stafett.pending`)[0]?.count),
+    takeFunctionTimes,
+    async [Symbol.asyncDispose]() {
+      if (lab.profile) {
+        // Node writes a profile only at a clean exit.
+        await Promise.all([install.enqueue, ...install.deliverers].map((server) => server.stop()));
+        console.table((await takeFunctionTimes()).slice(0, 10));
+      }
+      for (const line of new Set(install.logs().match(/\b(?:warn|error) .*/gi))) console.log(`Stafett logged: ${line}`);
+      await install.stop();
+      await database.drop();
+    },
+  };
+}

@@ -1,0 +1,78 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Pool } from 'undici';
+import { createFolder, startChild } from '../support/child.ts';
+import { API_KEY } from '../support/keys.ts';
+import { ensureProgram } from '../support/programs.ts';
+import { jobText } from './payload.ts';
+import type { Receiver } from './receiver.ts';
+
+export const CONNECTIONS = 64;
+export const HEADERS = { 'content-type': 'application/json', authorization: `Bearer ${API_KEY}` };
+
+export interface Submitter extends AsyncDisposable {
+  /** Submits the receiver's next job, and fails unless it is accepted. */
+  submit(): Promise<void>;
+}
+
+export function openSubmitter(api: string, receiver: Receiver): Submitter {
+  const pool = new Pool(api, { connections: CONNECTIONS });
+  return {
+    async submit() {
+      const number = receiver.issue();
+      const body = jobText(receiver.urls[number % receiver.urls.length] as string, number);
+      const answer = await pool.request({ method: 'POST', path: '/v1/jobs', headers: HEADERS, body });
+      if (answer.statusCode !== 202) throw new Error(`A submit got ${answer.statusCode}: ${await answer.body.text()}`);
+      await answer.body.dump();
+    },
+    [Symbol.asyncDispose]: () => pool.destroy(),
+  };
+}
+
+/** Runs a step again and again on every connection, for as long as the condition holds. */
+export async function onEveryConnection(goOn: () => boolean, step: () => Promise<void>): Promise<void> {
+  await Promise.all(
+    Array.from({ length: CONNECTIONS }, async () => {
+      while (goOn()) await step();
+    }),
+  );
+}
+
+/** Milliseconds from just before a submit until its job arrives, for jobs sent one at a time with pauses between. */
+export async function probe(api: string, receiver: Receiver, count: number): Promise<number[]> {
+  await using submitter = openSubmitter(api, receiver);
+  const warmUp = Math.ceil(count / 2);
+  const latencies: number[] = [];
+  for (let index = 0; index < warmUp + count; index++) {
+    // Uneven, so that the probes fall in step with no timer.
+    if (index >= warmUp) await sleep(10 + (index % 11));
+    const start = performance.now();
+    const [, arrival] = await Promise.all([submitter.submit(), receiver.reached(receiver.issued())]);
+    latencies.push(arrival - start);
+  }
+  return latencies.slice(warmUp);
+}
+
+/** Posts one body as fast as it is accepted. wrk leaves more of the machine to the server than a client in Node does. */
+export async function hammer(api: string, body: string, seconds: number): Promise<{ accepted: number; rate: number }> {
+  const folder = createFolder();
+  const script = join(folder.path, 'post.lua');
+  writeFileSync(
+    script,
+    `wrk.method = "POST"
+    wrk.body = [==[${body}]==]
+    function done(run)
+      local e = run.errors
+      print("result", run.requests, run.duration, e.connect + e.read + e.write + e.status + e.timeout)
+    end`,
+  );
+  const headers = Object.entries(HEADERS).flatMap(([name, value]) => ['-H', `${name}: ${value}`]);
+  const shape = ['-t1', `-c${CONNECTIONS}`, `-d${seconds}s`, '--timeout', '30s', '-s', script];
+  const wrk = startChild(await ensureProgram('wrk'), [...shape, ...headers, `${api}/v1/jobs`]);
+  await wrk.exited;
+  folder.remove();
+  const [, accepted, microseconds, errors] = await wrk.waitForLog(/result\s+(\d+)\s+(\d+)\s+(\d+)/);
+  if (errors !== '0') throw new Error(`Some submits failed:\n${wrk.logs()}`);
+  return { accepted: Number(accepted), rate: (Number(accepted) * 1e6) / Number(microseconds) };
+}

@@ -1,0 +1,50 @@
+import { CONTENDERS } from '../contenders/all.ts';
+import { type Figure, formatNumber, median, STAFETT } from '../scenario.ts';
+import type { Result } from './results.ts';
+
+export function isComparison({ samples }: Figure): boolean {
+  return Object.keys(samples).length > 1;
+}
+
+/** Markdown: one table of the figures that have peers beside them, and one of the rest. */
+export function tables(results: Result[]): string {
+  const names = CONTENDERS.map(({ name }) => name);
+  const rows = (compared: boolean, cells: (figure: Figure) => string[]) =>
+    results.flatMap(({ title, figures }) =>
+      figures
+        .filter((figure) => isComparison(figure) === compared)
+        .map((figure, index) => [index === 0 ? title : '', ...cells(figure)]),
+    );
+  const comparisons = rows(true, ({ label, unit, samples }) => [
+    `${label}, ${unit}`,
+    ...names.map((name) => (samples[name] ? formatNumber(median(samples[name])) : '')),
+  ]);
+  const alone = rows(false, (figure) => [figure.label, ownValue(figure), verdict(figure)]);
+  return [table(['Scenario', 'Figure', ...names], comparisons), table(['Scenario', 'Figure', STAFETT, 'Goal'], alone)]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function table(head: string[], rows: string[][]): string {
+  if (rows.length === 0) return '';
+  return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+}
+
+function withUnit(text: string, unit: string): string {
+  return /^\w/.test(unit) ? `${text} ${unit}` : text + unit;
+}
+
+function ownValue({ samples, unit, timeline }: Figure): string {
+  const values = samples[STAFETT] ?? [];
+  return withUnit((timeline ? values : [median(values)]).map(formatNumber).join('; '), unit);
+}
+
+function verdict({ samples, unit, goal }: Figure): string {
+  if (!goal) return '';
+  const value = median(samples[STAFETT]);
+  const [met, wording] =
+    'under' in goal
+      ? [value < goal.under, `under ${withUnit(formatNumber(goal.under), unit)}`]
+      : [value >= goal.atLeast, `${withUnit(formatNumber(goal.atLeast), unit)} or more`];
+  return met ? wording : `${wording}: **missed**`;
+}
