@@ -15,9 +15,9 @@ export function tables(results: Result[]): string {
         .filter((figure) => isComparison(figure) === compared)
         .map((figure, index) => [index === 0 ? title : '', ...cells(figure)]),
     );
-  const comparisons = rows(true, ({ label, unit, samples }) => [
-    `${label}, ${unit}`,
-    ...names.map((name) => (samples[name] ? formatNumber(median(samples[name])) : '')),
+  const comparisons = rows(true, (figure) => [
+    `${figure.label}, ${figure.unit}${figure.goal ? ` (goal: ${verdict(figure)})` : ''}`,
+    ...names.map((name) => (figure.samples[name] ? formatNumber(median(figure.samples[name])) : '')),
   ]);
   const alone = rows(false, (figure) => [figure.label, ownValue(figure), verdict(figure)]);
   return [table(['Scenario', 'Figure', ...names], comparisons), table(['Scenario', 'Figure', STAFETT, 'Goal'], alone)]
