@@ -157,16 +157,16 @@ describe('doctor', () => {
     for (const name of ['settings', 'schema', 'listen', 'clock', 'vacuum']) expect(report[name]).toMatch(/^ok/);
   });
 
-  test('names a bad setting, a missing schema and commits that are not durable, all at once', async () => {
+  test('names a bad setting, a missing schema and statistics that are off, all at once', async () => {
     const empty = await createDatabase();
     onTestFinished(() => empty.drop());
-    await empty.admin.unsafe(`ALTER ROLE ${empty.role} SET synchronous_commit = off`);
+    await empty.admin.unsafe(`ALTER ROLE ${empty.role} SET track_counts = off`);
     const report = await doctor({ DATABASE_URL: empty.url, STAFETT_CONCURRENCY: 1 });
     expect(report).toMatchObject({
       code: 1,
       settings: expect.stringMatching(/^fail.*STAFETT_CONCURRENCY/),
       schema: expect.stringMatching(/^fail.*stafett setup/),
-      stdout: expect.stringContaining('synchronous_commit is off'),
+      stdout: expect.stringContaining('track_counts is off'),
     });
   });
 

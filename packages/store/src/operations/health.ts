@@ -14,7 +14,7 @@ export async function readServerFacts(queryable: Queryable): Promise<ServerFacts
     `SELECT current_setting('server_version') AS version,
             current_setting('transaction_read_only')::boolean AS "readOnly",
             (SELECT coalesce(json_agg(name), '[]')
-             FROM unnest(ARRAY['fsync', 'synchronous_commit', 'autovacuum', 'track_counts']) AS name
+             FROM unnest(ARRAY['fsync', 'autovacuum', 'track_counts']) AS name
              WHERE current_setting(name) = 'off') AS "switchedOff",
             extract(epoch FROM clock_timestamp())::float8 * 1000 AS now`,
   );

@@ -38,7 +38,7 @@ export function judgeServer({ version, readOnly, switchedOff }: ServerFacts, rou
   if (readOnly) return [{ status: 'fail', detail: 'It is read-only. Point DATABASE_URL at the primary server.' }];
   return warnings(
     switchedOff.map((name) =>
-      name === 'fsync' || name === 'synchronous_commit'
+      name === 'fsync'
         ? `${name} is off, so a crash of the server can lose acknowledged jobs. Turn it on.`
         : `${name} is off, so nothing removes dead rows and claims will slow down. Turn it on.`,
     ),
