@@ -17,6 +17,7 @@ export function readBody(bytes: Buffer): unknown {
   // A PUT replaces everything, so a body that went missing must not pass for an empty policy.
   if (bytes.length === 0) throw new Problem('MALFORMED_JSON', 'The request has no body. Send {} for an empty policy.');
   const body = readJson(bytes);
+  if (body === null) refuseFaults([{ path: [], message: 'must be an object; send {} for an empty policy' }]);
   refuseUnstorable(body);
   return body;
 }
