@@ -5,7 +5,7 @@ const CHUNK = 50_000;
 
 export interface Jobs {
   count: number;
-  /** Jobs take these in turn. */
+  /** Jobs take these in turn. With none, they are for workers. */
   urls: string[];
   /** The first job's number. By default one that no receiver expects. */
   first?: number;
@@ -18,7 +18,7 @@ export interface Jobs {
 
 const PENDING = `
   INSERT INTO stafett.pending (job_id, lane, run_at, first_due_at, size, queue, sub_queue, kind, destination)
-  SELECT id, lane, due, due, size, queue, 'default', 'url', destination FROM input`;
+  SELECT id, lane, due, due, size, queue, 'default', kind, destination FROM input`;
 
 const SUCCEEDED = `
   INSERT INTO stafett.outcomes (job_id, lane, finished_at, first_due_at, success_started_at, success_duration_ms,
@@ -36,24 +36,26 @@ const DEAD = `, failed AS (
 /** Writes the rows that submitting, and perhaps delivering, would have left: a million take too long through the API. */
 export async function storeJobs(sql: postgres.Sql, jobs: Jobs): Promise<void> {
   const { count, urls, first = 90_000_000, bytes = KIB, queue = 'default', madeUpDestinations, state = 'due' } = jobs;
+  const turns = Math.max(1, urls.length);
   const statement = `
     WITH targets AS MATERIALIZED (
       SELECT ordinality - 1 AS turn, url, stafett.destination_of(url) AS origin
       FROM json_array_elements_text($1::text::json) WITH ORDINALITY AS urls (url, ordinality)
     ), numbered AS (
       SELECT n, now() - ($3::integer - n) * interval '1 microsecond' AS created,
-        (SELECT array_agg(url ORDER BY turn) FROM targets)[n % ${urls.length} + 1] AS url,
+        (SELECT array_agg(url ORDER BY turn) FROM targets)[n % ${turns} + 1] AS url,
         coalesce('https://customer-' || n % $4::integer || '.test',
-          (SELECT array_agg(origin ORDER BY turn) FROM targets)[n % ${urls.length} + 1]) AS destination
+          (SELECT array_agg(origin ORDER BY turn) FROM targets)[n % ${turns} + 1], '') AS destination
       FROM generate_series($2::integer, $3::integer) n
     ), input AS MATERIALIZED (
       SELECT *, stafett.new_id((date_part('epoch', created) * 1000000)::bigint) AS id, $5::text AS queue, ${bytes} AS size,
         stafett.lane($5::text, 'default', destination) AS lane,
+        ${urls.length > 0 ? "'url' AS kind, 'POST'" : "'workers' AS kind, NULL"} AS method,
         created + interval '${state === 'future' ? '1 day' : '0'}' AS due
       FROM numbered
     ), stored AS (
       INSERT INTO stafett.jobs (id, created_at, queue, sub_queue, kind, destination, url, method, body_type, body)
-      SELECT id, created, queue, 'default', 'url', destination, url, 'POST', 'json',
+      SELECT id, created, queue, 'default', kind, destination, url, method, 'json',
         convert_to('${HEAD}' || lpad(n::text, ${DIGITS}, '0'), 'UTF8') || $6::bytea
       FROM input
     ) ${{ due: PENDING, future: PENDING, succeeded: SUCCEEDED, dead: DEAD }[state]}`;

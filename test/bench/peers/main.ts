@@ -2,10 +2,11 @@ import { serve } from '@hono/node-server';
 import { Hono } from 'hono';
 import { Webhook } from 'standardwebhooks';
 import { request } from 'undici';
+import { createNoOp } from '../no-op.ts';
 import { chunksOf, type Handler, type Peer } from './peer.ts';
 
 const [module, role] = process.argv.slice(2);
-const { STORE_URL = '', SIGNING_SECRET = '', IN_FLIGHT } = process.env;
+const { STORE_URL = '', SIGNING_SECRET = '', IN_FLIGHT, JOBS } = process.env;
 const peer: Peer = await import(`./${module}.ts`);
 const webhook = new Webhook(SIGNING_SECRET);
 
@@ -35,6 +36,7 @@ if (role === 'api') {
     });
   serve({ fetch: app.fetch, hostname: '127.0.0.1', port: 0 }, ({ port }) => console.log(`listening on ${port}`));
 } else {
-  await peer.consume(STORE_URL, Number(IN_FLIGHT), send);
+  const noOp = JOBS && createNoOp();
+  await peer.consume(STORE_URL, Number(IN_FLIGHT), noOp ? (_id, job) => noOp(job.payload) : send);
   console.log('delivering');
 }

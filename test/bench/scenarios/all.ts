@@ -8,6 +8,7 @@ import { backlog, snapshot } from './million.ts';
 import { pages } from './pages.ts';
 import { rollups } from './rollups.ts';
 import { soak } from './soak.ts';
+import { workers } from './workers.ts';
 
 /** In the order in which they run. Those that share a database come last, so that it disturbs no other. */
 export const SCENARIOS: Scenario[] = [
@@ -24,6 +25,7 @@ export const SCENARIOS: Scenario[] = [
   large,
   flood,
   rollups,
+  workers,
   soak,
   backlog,
   snapshot,
