@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { type Install, startInstall } from '../support/install.ts';
+import { startReceiver } from '../support/receiver.ts';
 import { until } from '../support/until.ts';
 
 let install: Install;
@@ -192,12 +193,22 @@ describe('a git repository', () => {
     expect(stderr).toContain('it has no such branch');
   });
 
+  test("is sent its URL's token, which a refusal does not show", async () => {
+    const server = await startReceiver(() => 403);
+    onTestFinished(() => server.stop());
+    const url = `http://ci:s3cret%2F@127.0.0.1:${server.port}/policy.git`;
+    const { stderr } = await install.cli(['enqueue'], { STAFETT_CONFIG_REPO: url });
+    expect(server.requests[0].headers.authorization).toBe(`Basic ${btoa('ci:s3cret/')}`);
+    expect(stderr).toContain('access was refused');
+    expect(stderr).not.toContain('s3cret');
+  });
+
   test('is read at its branch and path, and a watch follows commits', async () => {
-    const flags = ['--config-repo', `file://${at('repo')}`, '--config', 'policy'];
-    await restart({}, flags);
+    const env = { STAFETT_CONFIG_REPO: `file://${at('repo')}`, STAFETT_CONFIG: 'policy' };
+    await restart(env);
     expect(await attemptsOf('versioned')).toBe(1);
 
-    await restart({}, [...flags, '--config-branch', 'live', '--watch']);
+    await restart({ ...env, STAFETT_CONFIG_BRANCH: 'live', STAFETT_WATCH: true });
     expect(await attemptsOf('versioned')).toBe(2);
     commit(3);
     await reaches('versioned', 3);
