@@ -123,6 +123,8 @@ describe('job import', () => {
   test.each([
     ['cut-off JSON', '{"url":"https://cut.test/"}\n{"url":', /^Line 2 .*\nEvery job up to line 1 is stored/],
     ['an array', '[{"url":"https://array.test/"}]', /^Line 1 is not a JSON object.*\nNothing was stored/],
+    ['an indented array', '[\n  {"url":"https://array.test/"}\n]', /^Line 1 .*no \[ \] around them/],
+    ['CR line ends', '{"url":"https://cr.test/"}\r{"url":"https://cr.test/"}\r', /^Line 1 .*not with CR alone/],
     ['Latin-1', Buffer.from('{"url":"https://l.test/","body":"é"}', 'latin1'), /^Line 1 is not valid UTF-8/],
     ['an endless line', 'x'.repeat(17 * 1024 * 1024), /^Line 1 is longer than 16 MiB/],
   ])('%s stops it with the cause', async (_name, text, message) => {

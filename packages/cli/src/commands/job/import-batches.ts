@@ -50,7 +50,7 @@ function jobOf({ number, bytes }: Line, run: string, queue: string | undefined):
     value = parseJson(bytes, ['payload']);
   } catch (error) {
     if (!(error instanceof JsonError)) throw error;
-    throw new OperatorError(`Line ${number} ${error.message}. Each line must hold one whole job.`);
+    throw new OperatorError(`Line ${number} ${error.message}. ${adviceOn(bytes.toString().trim())}`);
   }
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {
     throw new OperatorError(
@@ -67,4 +67,11 @@ function jobOf({ number, bytes }: Line, run: string, queue: string | undefined):
       idempotency_key: job.idempotency_key ?? `import:${run}:${number}`,
     }),
   );
+}
+
+function adviceOn(line: string): string {
+  if (line.startsWith('['))
+    return "Each line must hold one job, with no [ ] around them: jq -c '.[]' converts an array.";
+  if (line.includes('\r')) return 'Lines must end with LF or CRLF, not with CR alone.';
+  return 'Each line must hold one whole job, with no comment or Markdown fence.';
 }
