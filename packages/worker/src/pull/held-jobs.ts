@@ -1,0 +1,130 @@
+import type { Log } from '@stafett/core/log';
+import { type Ending, ERROR_LENGTH, type Lease, RESULT_BYTES, type WorkerJob } from '@stafett/core/worker';
+import type { Duty, Executor, Run } from './executor.ts';
+import type { Reporter } from './reporter.ts';
+
+interface Held {
+  job: WorkerJob;
+  /** On this process's clock. */
+  leaseEndsAt: number;
+  /** Unset once the job has ended, while its report is on its way. */
+  run?: Run | undefined;
+  lost?: true;
+}
+
+/** The jobs that this worker has claimed and the API has not yet heard the end of. */
+export interface HeldJobs {
+  start(job: WorkerJob, duty: Duty): void;
+  release(job: WorkerJob): void;
+  size(): number;
+  running(queue?: string): number;
+  /** Whether any job was held since the last call. */
+  takeWorked(): boolean;
+  /** The leases for a heartbeat, and what to call with its answer. */
+  renewal(): { leases: Lease[]; settle(lost: readonly Lease[]): void };
+  /** Stops the jobs whose leases ran out unrenewed, since another worker may now have them. */
+  stopLapsed(): void;
+  stopAll(): void;
+}
+
+export function createHeldJobs({
+  executor,
+  reporter,
+  log,
+  onRoom,
+}: {
+  executor: Executor;
+  reporter: Reporter;
+  log: Log;
+  onRoom(): void;
+}): HeldJobs {
+  const all = new Set<Held>();
+  const runningIn = new Map<string, number>();
+  let worked = false;
+
+  function hold(job: WorkerJob): Held {
+    const held = { job, leaseEndsAt: performance.now() + job.lease_ms };
+    all.add(held);
+    worked = true;
+    return held;
+  }
+
+  function finish(held: Held, ending: Ending, durationMs: number): void {
+    const forget = () => {
+      all.delete(held);
+      worked = true;
+      onRoom();
+    };
+    // Left to lapse, so that a job which keeps freezing its worker is counted, and dies in the end.
+    if (held.lost && ending.status === 'released') forget();
+    else reporter.add({ id: held.job.id, claim: held.job.claim, duration_ms: durationMs, ...ending }, forget);
+  }
+
+  function lose(held: Held): void {
+    if (!held.run || held.lost) return;
+    held.lost = true;
+    log.warn('lease lost; stopping the job', { job: held.job.id, queue: held.job.queue });
+    held.run.stop('lease lost');
+  }
+
+  const count = (queue: string, change: number) => runningIn.set(queue, (runningIn.get(queue) ?? 0) + change);
+
+  return {
+    start(job, duty) {
+      const held = hold(job);
+      const startedAt = performance.now();
+      count(job.queue, 1);
+      const run = executor.run(job, duty);
+      held.run = run;
+      const timer = job.timeout_ms === null ? undefined : setTimeout(run.stop, job.timeout_ms, 'timeout');
+      void run.ended.then((ending) => {
+        clearTimeout(timer);
+        held.run = undefined;
+        count(job.queue, -1);
+        log.debug('job ended', { job: job.id, queue: job.queue, status: ending.status });
+        finish(held, withinLimits(ending), Math.round(performance.now() - startedAt));
+        onRoom();
+      });
+    },
+    release: (job) => finish(hold(job), { status: 'released' }, 0),
+    size: () => all.size,
+    running: (queue) =>
+      queue === undefined ? [...runningIn.values()].reduce((sum, n) => sum + n, 0) : (runningIn.get(queue) ?? 0),
+    takeWorked() {
+      const answer = worked;
+      worked = false;
+      return answer;
+    },
+    renewal() {
+      const askedAt = performance.now();
+      const asked = [...all].filter((held) => !held.lost);
+      return {
+        leases: asked.map(({ job: { id, claim } }) => ({ id, claim })),
+        settle(lost) {
+          const gone = new Set(lost.map(({ id, claim }) => id + claim));
+          for (const held of asked) {
+            if (gone.has(held.job.id + held.job.claim)) lose(held);
+            else held.leaseEndsAt = askedAt + held.job.lease_ms;
+          }
+        },
+      };
+    },
+    stopLapsed() {
+      const now = performance.now();
+      for (const held of all) if (held.leaseEndsAt < now) lose(held);
+    },
+    stopAll() {
+      for (const { run } of all) run?.stop('drain');
+    },
+  };
+}
+
+function withinLimits(ending: Ending): Ending {
+  if (ending.status === 'failed') {
+    return { ...ending, error_type: ending.error_type.slice(0, 255), error: ending.error?.slice(0, ERROR_LENGTH) };
+  }
+  const bytes = ending.status === 'succeeded' && ending.result_json ? Buffer.byteLength(ending.result_json) : 0;
+  if (bytes <= RESULT_BYTES) return ending;
+  const error = `The result has ${bytes} bytes, and the limit is ${RESULT_BYTES}.`;
+  return { status: 'failed', error_type: 'RESULT_TOO_LARGE', error, retry: false };
+}

@@ -1,0 +1,29 @@
+import type { Assignment } from '@stafett/core/worker';
+
+/** Unused allowance is kept for this long, which makes up for the time that a claim takes without allowing a burst. */
+const KEPT_MS = 100;
+
+type Paced = Pick<Assignment, 'queue' | 'rate_limit'>;
+
+/** Keeps each queue to its `worker.rate_limit`. */
+export interface Pace {
+  allowed(queue: Paced, now: number): number;
+  /** How long until one more job is allowed. */
+  waitMs(queue: Paced, now: number): number;
+  spend(queue: Paced, now: number): void;
+}
+
+export function createPace(): Pace {
+  const nextAt = new Map<string, number>();
+  const next = (queue: string, now: number) => Math.max(nextAt.get(queue) ?? now, now - KEPT_MS);
+  return {
+    allowed({ queue, rate_limit: rate }, now) {
+      if (!rate) return Number.POSITIVE_INFINITY;
+      return Math.max(0, Math.floor(((now - next(queue, now)) * rate.count) / rate.period_ms) + 1);
+    },
+    waitMs: ({ queue, rate_limit: rate }, now) => (rate ? Math.max(0, next(queue, now) - now) : 0),
+    spend({ queue, rate_limit: rate }, now) {
+      if (rate) nextAt.set(queue, next(queue, now) + rate.period_ms / rate.count);
+    },
+  };
+}
