@@ -35,6 +35,7 @@ export function addWorkCommand(program: Command): void {
     const workDir = settings.workDir ?? tmpdir();
 
     await runUntilSignalled(loaded, async ({ draining, keep }) => {
+      stopWithParent();
       const options = { url: settings.url, token: keys[0], queues, concurrency, name, workDir, env, log };
       const worker = await startOnceAnswered(options, draining);
       keep({ stop: () => worker.stop(settings.drainTimeoutSeconds * 1000) });
@@ -46,6 +47,13 @@ export function addWorkCommand(program: Command): void {
       });
     });
   });
+}
+
+/** The autoscaler starts workers with a channel, which closes however its process ends. */
+function stopWithParent(): void {
+  const stop = () => process.kill(process.pid, 'SIGTERM');
+  if (process.connected === false) stop();
+  else process.once('disconnect', stop);
 }
 
 /** The API may still be starting, so only a refusal ends the wait. */

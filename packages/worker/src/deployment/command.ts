@@ -1,7 +1,7 @@
 import { OperatorError } from '@stafett/core/log';
 
-const WORD = /(?:[^\s"'\\]|\\[^]|"(?:[^"\\]|\\[^])*"|'[^']*')+/g;
-const QUOTED = /\\([^])|"((?:[^"\\]|\\[^])*)"|'([^']*)'/g;
+const WORD = /(?:[^\s"'\\]|\\.|"(?:[^"\\]|\\.)*"|'[^']*')+/gs;
+const QUOTED = /\\(.)|"((?:[^"\\]|\\.)*)"|'([^']*)'/gs;
 const SHELL_OPERATOR = /^(&&?|\|\|?|;|\d?>>?(&\d)?|<)$/;
 
 /** Splits a command into words by a shell's rules of quoting. Nothing is expanded. */
