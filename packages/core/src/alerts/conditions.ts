@@ -1,28 +1,6 @@
 import type { Queue } from '../queue.ts';
+import type { QueueFacts } from './facts.ts';
 import type { AlertSettings, Rule } from './schema.ts';
-
-/** What the rules look at in one queue, with its sub-queues taken together. */
-export interface QueueFacts {
-  pending: number;
-  dead: number;
-  /** 0 when no job is due. */
-  oldestDueAgeMs: number;
-  /** The sub-queues that have due jobs and no live worker. */
-  unserved: number;
-  unhealthyWorkers: number;
-  autoscaleFailures: number;
-  /** Why deliverers send nothing of the queue. */
-  held?: string | undefined;
-}
-
-export const QUIET: QueueFacts = {
-  pending: 0,
-  dead: 0,
-  oldestDueAgeMs: 0,
-  unserved: 0,
-  unhealthyWorkers: 0,
-  autoscaleFailures: 0,
-};
 
 export interface Reading {
   holds: boolean;
@@ -42,13 +20,13 @@ export function rulesOf({ policy: { alerts: own } }: Queue, settings: AlertSetti
 
 export function read(rule: Rule, queue: Queue, facts: QueueFacts): Reading {
   const threshold = rule.threshold ?? rule.max_latency ?? null;
-  const [value, sentence] = measure(rule, queue.name, facts);
+  const [value, sentence] = measure(rule, queue, facts);
   const holds = value > (threshold ?? 0);
   const cause = holds && (rule.type === 'pending' || rule.type === 'latency') ? causeOfBacklog(queue, facts) : '';
   return { holds, value, threshold, summary: sentence + cause };
 }
 
-function measure(rule: Rule, name: string, facts: QueueFacts): [value: number, sentence: string] {
+function measure(rule: Rule, { name, kind }: Queue, facts: QueueFacts): [value: number, sentence: string] {
   switch (rule.type) {
     case 'pending':
     case 'dead': {
@@ -63,17 +41,16 @@ function measure(rule: Rule, name: string, facts: QueueFacts): [value: number, s
       const found = age > 0 ? `has a job that has been due for ${roughly(age)}` : 'has no job that is due';
       return [age, `Queue ${name} ${found}; the limit is ${roughly(rule.max_latency ?? 0)}.`];
     }
-    case 'no_workers': {
-      const found = facts.unserved > 0 ? 'has due jobs and no worker to run them' : 'has no jobs that lack a worker';
-      return [facts.unserved, `Queue ${name} ${found}.`];
-    }
+    case 'no_workers':
+      return kind === 'workers' && facts.unserved > 0
+        ? [facts.unserved, `Queue ${name} has due jobs and no worker that is ready to run them.`]
+        : [0, `Queue ${name} has no jobs that lack a worker.`];
     case 'worker_unhealthy':
       return [facts.unhealthyWorkers, `Queue ${name} has ${counted(facts.unhealthyWorkers, 'unhealthy worker')}.`];
     case 'autoscale_failure':
-      return [
-        facts.autoscaleFailures,
-        `Autoscaling of queue ${name} is ${facts.autoscaleFailures ? '' : 'not '}failing.`,
-      ];
+      return facts.autoscaleFailure === undefined
+        ? [0, `Autoscaling of queue ${name} is not failing.`]
+        : [1, `Autoscaling of queue ${name} is failing: ${facts.autoscaleFailure}`];
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Catalog } from '../queue.ts';
-import { QUIET, type QueueFacts, read, rulesOf } from './conditions.ts';
+import { read, rulesOf } from './conditions.ts';
+import { QUIET, type QueueFacts } from './facts.ts';
 import { type AlertSettings, CHANNELS, type Channel, type RuleType } from './schema.ts';
 
 export const DEFAULT_POLL_MS = 30_000;

@@ -1,7 +1,26 @@
+import { errorType } from '@stafett/core/log';
+import { repeat } from '@stafett/core/service';
+import { expireAlerts } from '@stafett/store/alerts/notifications';
 import type { Feature } from '../api.ts';
+import { startChannels } from './channels.ts';
+import { startEvaluator } from './evaluator.ts';
 import { addListRoute } from './list-route.ts';
+import { addTestRoute } from './test-route.ts';
+
+const EXPIRY_PAUSE_MS = 10 * 60_000;
 
 export const alertsFeature: Feature = (api, dependencies) => {
+  const { database, log } = dependencies;
   addListRoute(api, dependencies);
-  return undefined;
+  addTestRoute(api, dependencies);
+  const expiry = repeat(
+    EXPIRY_PAUSE_MS,
+    async () => {
+      const count = await expireAlerts(database);
+      if (count > 0) log.error('alerts given up on after a day', { count });
+    },
+    (error) => log.warn('old alerts were not deleted', { error: errorType(error) }),
+  );
+  const services = [startEvaluator(dependencies), ...startChannels(dependencies), expiry];
+  return { stop: async () => void (await Promise.all(services.map((service) => service.stop()))) };
 };
