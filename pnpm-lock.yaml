@@ -198,6 +198,9 @@ importers:
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
+      undici:
+        specifier: 'catalog:'
+        version: 7.30.5
 
   packages/store:
     dependencies:

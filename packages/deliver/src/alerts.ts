@@ -18,7 +18,7 @@ interface Dependencies {
   registry: Registry;
 }
 
-/** Sends the alert webhook when it has no secret of its own, since only deliverers hold the install's. It takes no slot. */
+/** Sends the alert webhook when it has no secret of its own, since `enqueue` need not hold the install's. It takes no slot. */
 export function startAlertWebhook({ settings, database, catalog, log, registry }: Dependencies): Service {
   const post = createPost(settings, () => loadTrust(settings));
   return startOutbox({

@@ -58,6 +58,8 @@ export interface Api {
 
 export interface ApiDependencies {
   settings: Settings;
+  /** What `env:` references are read from. */
+  env: Readonly<Record<string, string | undefined>>;
   database: Database;
   catalog: LiveCatalog;
   wakeups: Wakeups;

@@ -12,10 +12,13 @@ import { addressMail } from './mail.ts';
 import { sendBySendGrid } from './sendgrid.ts';
 import { sendBySmtp } from './smtp.ts';
 
+const INSTALL_SECRET = 'STAFETT_SIGNING_SECRET';
+
 /** Each channel has its own loop, so that one that hangs holds up no other. Settings are read anew for each attempt. */
 export function startChannels({ settings, database, catalog, log, registry, env }: ApiDependencies): Service[] {
   const secrets = createSecrets({ database, settings, env });
   const post = createPost(settings, () => loadTrust(settings));
+  const holdsInstallSecret = Boolean(env[INSTALL_SECRET] || env[`${INSTALL_SECRET}_FILE`]);
   const resolve = async (written: string) => (isReference(written) ? secrets.resolve(written) : written);
 
   async function credential(written: string | null | undefined, variable: string | undefined, remedy: string) {
@@ -43,11 +46,13 @@ export function startChannels({ settings, database, catalog, log, registry, env 
       };
     },
     webhook({ webhook }) {
-      // With no secret of its own, it is the deliverers' to sign and send.
-      if (!webhook?.secret) return undefined;
-      const { url, secret } = webhook;
-      return async (notification, signal) =>
-        sendWebhook(post, { url, secrets: [await resolve(secret)] }, notification, signal);
+      const secret = webhook?.secret ?? (holdsInstallSecret ? `env:${INSTALL_SECRET}` : undefined);
+      // With neither, it is the deliverers' to sign and send.
+      if (!webhook || !secret) return undefined;
+      return async (notification, signal) => {
+        const keys = (await resolve(secret)).trim().split(/[\s,]+/);
+        return sendWebhook(post, { url: webhook.url, secrets: keys }, notification, signal);
+      };
     },
   };
 

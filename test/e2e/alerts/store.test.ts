@@ -1,0 +1,103 @@
+import { randomUUID } from 'node:crypto';
+import type { Alert } from '@stafett/core/alerts/evaluate';
+import { testMessage } from '@stafett/core/alerts/message';
+import { listAlerts } from '@stafett/store/alerts/list';
+import { claimNotification, expireAlerts, type Notification, recordAttempt } from '@stafett/store/alerts/notifications';
+import { saveTurn, type Turn, takeTurn } from '@stafett/store/alerts/turns';
+import type { Database } from '@stafett/store/database';
+import { connectPostgres } from '@stafett/store/postgres';
+import { setup } from '@stafett/store/setup';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { createDatabase, type TestDatabase } from '../../support/database.ts';
+
+let server: TestDatabase;
+let database: Database;
+
+beforeAll(async () => {
+  server = await createDatabase();
+  database = connectPostgres(server.url);
+  await setup(database);
+});
+beforeEach(() => server.sql.unsafe('DELETE FROM stafett.alerts; UPDATE stafett.alert_turns SET taken_at = NULL'));
+afterAll(async () => {
+  await database?.close();
+  await server?.drop();
+});
+
+const firing = (): Alert => ({
+  id: randomUUID(),
+  queue: 'orders',
+  type: 'dead',
+  position: 0,
+  summary: 'A summary.',
+  value: 2,
+  threshold: 1,
+  startedAt: 1_700_000_000_001,
+  firedAt: 1_700_000_000_999,
+  notifiedAt: 1_700_000_000_999,
+  resolvedAt: null,
+  channels: ['smtp'],
+});
+
+const turn = async () => (await takeTurn(database, 0)) as Turn;
+const claim = (leaseMs = 60_000) => claimNotification(database, 'smtp', leaseMs) as Promise<Notification>;
+const events = async () =>
+  (await server.sql`SELECT event FROM stafett.alert_notifications ORDER BY place`).map(({ event }) => event);
+
+function save(taken: Turn, alert: Alert, event: string): Promise<boolean> {
+  const notification = {
+    alertId: alert.id,
+    channel: 'smtp',
+    event,
+    message: { ...testMessage(0), text: event },
+  } as const;
+  return saveTurn(database, taken, { alerts: [alert], dropped: [], notices: [] }, [notification]);
+}
+
+test('one of many callers gets the turn', async () => {
+  const turns = await Promise.all(Array.from({ length: 8 }, () => takeTurn(database, 3_600_000)));
+  expect(turns.filter(Boolean)).toHaveLength(1);
+});
+
+test('a turn is still given after the clock was set back', async () => {
+  await server.sql`UPDATE stafett.alert_turns SET taken_at = now() + interval '1 day'`;
+  expect(await takeTurn(database, 1000)).toBeDefined();
+});
+
+test('of evaluations that overlap, one is saved, and it reads back as it was', async () => {
+  const turns = [await turn(), await turn(), await turn()];
+  const alerts = turns.map(firing);
+  const saved = await Promise.all(turns.map((taken, index) => save(taken, alerts[index] as Alert, 'firing')));
+  expect((await turn()).open).toEqual(alerts.filter((_, index) => saved[index]));
+  expect(await events()).toEqual(['firing']);
+});
+
+test('a resolution waits for its alert, and reminders do not pile up behind it', async () => {
+  const alert = firing();
+  for (const event of ['firing', 'reminder', 'resolved']) await save(await turn(), alert, event);
+  expect(await events()).toEqual(['firing', 'resolved']);
+  const first = await claim();
+  expect(await claim()).toBeUndefined();
+  await recordAttempt(database, first, { error: 'No.', retryInMs: 60_000 });
+  expect(await claim()).toBeUndefined();
+  await recordAttempt(database, first, {});
+  expect((await claim()).message.text).toBe('resolved');
+});
+
+test('a lapsed claim is taken over, and its late result changes nothing', async () => {
+  await save(await turn(), firing(), 'firing');
+  const lapsed = await claim(0);
+  expect(await claim()).toMatchObject({ id: lapsed.id, attempts: 2 });
+  await recordAttempt(database, lapsed, { error: 'Late.', retryInMs: 0 });
+  expect(await claim()).toBeUndefined();
+});
+
+test('a notification is given up on after a day, and an alert is forgotten 30 days after its end', async () => {
+  const open = firing();
+  await save(await turn(), open, 'firing');
+  await save(await turn(), { ...firing(), resolvedAt: Date.now() - 31 * 86_400_000 }, 'resolved');
+  expect(await expireAlerts(database)).toBe(0);
+  await server.sql`UPDATE stafett.alert_notifications SET created_at = now() - interval '25 hours'`;
+  expect(await expireAlerts(database)).toBe(1);
+  expect(await listAlerts(database, null, 10)).toMatchObject([{ id: open.id, notifications: [{ state: 'failed' }] }]);
+});
