@@ -1,4 +1,3 @@
-// @ts-expect-error: the package has no types
 import { SMTPServer } from 'smtp-server';
 import type { Json } from '../../support/api.ts';
 import { listenOnLoopback } from '../../support/ports.ts';

@@ -5,7 +5,7 @@ import { listAlerts } from '@stafett/store/alerts/list';
 import { claimNotification, expireAlerts, type Notification, recordAttempt } from '@stafett/store/alerts/notifications';
 import { saveTurn, type Turn, takeTurn } from '@stafett/store/alerts/turns';
 import type { Database } from '@stafett/store/database';
-import { connectPostgres } from '@stafett/store/postgres';
+import { openPostgres } from '@stafett/store/postgres';
 import { setup } from '@stafett/store/setup';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { createDatabase, type TestDatabase } from '../../support/database.ts';
@@ -15,7 +15,7 @@ let database: Database;
 
 beforeAll(async () => {
   server = await createDatabase();
-  database = connectPostgres(server.url);
+  database = openPostgres(server.url);
   await setup(database);
 });
 beforeEach(() => server.sql.unsafe('DELETE FROM stafett.alerts; UPDATE stafett.alert_turns SET taken_at = NULL'));
