@@ -66,6 +66,8 @@ export interface ClaimedJob {
   attemptNumber: number;
   /** The budget spent before this attempt. */
   attemptCount: number;
+  /** Whether it has an ordering key, whose next job waits for this one to end. */
+  ordered: boolean;
 }
 
 /** What an attempt showed, before any policy has judged it. */

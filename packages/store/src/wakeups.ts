@@ -1,22 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorType, type Log } from '@stafett/core/log';
+import type { LaneDue } from '@stafett/core/scheduling/lanes';
 import type { Service } from '@stafett/core/service';
 import type { Queryable } from './database.ts';
 
-/** A lane, and the earliest time at which it has work: milliseconds since 1970 on the database's clock. */
-export interface LaneDue {
-  queue: string;
-  subQueue: string;
-  destination: string;
-  dueAt: number;
-}
+export type { LaneDue };
 
 /** Tells consumers in every process about committed work. */
-export interface Wakeups extends Service {
+export interface Announcer {
   announce(lanes: Iterable<LaneDue>): void;
   /** Says that jobs with an ordering key wait for their turn. */
   announceOrdered(): void;
 }
+
+export type Wakeups = Announcer & Service;
 
 export const CHANNEL = 'stafett_jobs';
 

@@ -205,7 +205,7 @@ END $$;
 
 -- Ends claims. `state` is what each job becomes, and one with no `outcome` is handed back unspent.
 -- Returns the ids whose claim had been lost, for which nothing changed. A claim may stand in `results` only once.
-CREATE FUNCTION stafett.record(results json) RETURNS SETOF uuid LANGUAGE plpgsql
+CREATE FUNCTION stafett.record(results json, streaks json DEFAULT NULL) RETURNS SETOF uuid LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
 SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
@@ -257,7 +257,32 @@ BEGIN
     FROM json_to_recordset(returned) AS r (address tid, outcome text, error_type text, delay_ms float8)
     WHERE p.ctid = r.address;
   END IF;
+  IF streaks IS NOT NULL THEN PERFORM stafett.note_failures(streaks); END IF;
   RETURN QUERY SELECT unnest(lost);
+END $$;
+
+-- Counts failures in a row for destinations that have a breaker. `recovered` says that an answer came before them.
+CREATE FUNCTION stafett.note_failures(streaks json) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+  streak record;
+  probe_at timestamptz;
+BEGIN
+  FOR streak IN
+    SELECT * FROM json_to_recordset(streaks)
+      AS s (queue text, destination text, recovered boolean, failures integer, threshold integer, cooldown_ms float8)
+    ORDER BY queue, destination
+  LOOP
+    IF streak.recovered THEN
+      DELETE FROM stafett.breakers WHERE queue = streak.queue AND destination = streak.destination;
+    END IF;
+    CONTINUE WHEN streak.failures = 0;
+    probe_at := now() + make_interval(secs => streak.cooldown_ms / 1000);
+    INSERT INTO stafett.breakers AS b
+    VALUES (streak.queue, streak.destination, streak.failures,
+      CASE WHEN streak.failures >= streak.threshold THEN probe_at END, now())
+    ON CONFLICT (queue, destination) DO UPDATE SET failures = b.failures + streak.failures, failed_at = now(),
+      next_probe_at = coalesce(b.next_probe_at, CASE WHEN b.failures + streak.failures >= streak.threshold THEN probe_at END);
+  END LOOP;
 END $$;
 
 -- Takes back lapsed leases, and returns the lanes that have work again. The tenth lapse makes a job dead.
@@ -378,12 +403,16 @@ BEGIN
     WHERE greatest(failed_at, next_probe_at) < now() - interval '1 day' FOR UPDATE SKIP LOCKED);
 END $$;
 
--- Jobs that are due or in flight, for an outside autoscaler. `kind` is `http` or `workers`.
+-- Jobs that are in flight, or due and not paused, for an outside autoscaler. `kind` is `http` or `workers`.
 CREATE FUNCTION stafett.due_jobs(queue text DEFAULT NULL, kind text DEFAULT NULL) RETURNS bigint
-LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-  SELECT count(*) FROM stafett.pending p
-  WHERE p.run_at <= now()
-    AND (due_jobs.queue IS NULL OR due_jobs.queue IN (p.queue, p.queue || '.' || p.sub_queue))
-    AND (due_jobs.kind IS NULL OR due_jobs.kind = CASE p.kind WHEN 'workers' THEN 'workers' ELSE 'http' END)
-$$;
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN (
+    SELECT count(*) FROM stafett.pending p
+    WHERE p.run_at <= now()
+      AND (due_jobs.queue IS NULL OR due_jobs.queue IN (p.queue, p.queue || '.' || p.sub_queue))
+      AND (due_jobs.kind IS NULL OR due_jobs.kind = CASE p.kind WHEN 'workers' THEN 'workers' ELSE 'http' END)
+      AND (p.claim IS NOT NULL
+        OR NOT EXISTS (SELECT FROM stafett.pauses s WHERE s.queue = p.queue AND s.sub_queue IN ('', p.sub_queue))));
+END $$;
 REVOKE ALL ON FUNCTION stafett.due_jobs FROM PUBLIC;

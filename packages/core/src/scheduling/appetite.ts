@@ -1,0 +1,37 @@
+import { isLimited, leaseTerms } from '../lease.ts';
+import type { Queue } from '../queue.ts';
+import { RATE_SLACK_MS, spacingOf } from './quota.ts';
+
+/** A count of a lane's quick attempts that fades, so that it tells how many it will start in the next `AHEAD_MS`. */
+export interface Pace {
+  count: number;
+  at: number;
+}
+
+/** Claiming further ahead would keep work from other replicas, and gain nothing. */
+const AHEAD_MS = 100;
+
+/** Bounds the time for which one claim keeps other lanes waiting. */
+const MOST_AHEAD = 1000;
+
+export function notePace(pace: Pace, durationMs: number, now: number): void {
+  if (durationMs >= AHEAD_MS) return;
+  pace.count = faded(pace, now) + 1;
+  pace.at = now;
+}
+
+/** How many jobs to claim that have no slot yet. None where a waiting job would use up a limit or its lease. */
+export function aheadOf(queue: Queue, pace: Pace, now: number): number {
+  if (isLimited(queue) || queue.policy.worker.rate_limit || !leaseTerms(queue.policy).renewed) return 0;
+  return Math.min(Math.floor(faded(pace, now)), MOST_AHEAD);
+}
+
+/** The most jobs that one claim can get past a destination's limits. Slots reserved beyond that would lie idle. */
+export function burstOf({ policy: { destination } }: Queue): number {
+  const paced = destination.rate_limit && Math.floor(RATE_SLACK_MS / spacingOf(destination.rate_limit)) + 2;
+  return Math.min(destination.concurrency ?? Number.POSITIVE_INFINITY, paced ?? Number.POSITIVE_INFINITY);
+}
+
+function faded({ count, at }: Pace, now: number): number {
+  return count * Math.exp(Math.min(0, at - now) / AHEAD_MS);
+}

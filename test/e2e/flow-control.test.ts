@@ -1,0 +1,131 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { type Install, startInstall } from '../support/install.ts';
+import { type Handler, startReceiver } from '../support/receiver.ts';
+import { until } from '../support/until.ts';
+
+const config = `
+defaults:
+  retry: { max_attempts: 3, initial_backoff: 100ms, backoff_multiplier: 1 }
+queues:
+  ordered: {}
+  capped:
+    destination: { concurrency: 4 }
+    sub_queues: [{ name: a }, { name: b }]
+  paced:
+    destination: { rate_limit: 50/s }
+  guarded:
+    retry: { max_attempts: 20 }
+    destination: { concurrency: 1, breaker: { failures: 3, cooldown: 1s } }
+`;
+
+let install: Install;
+beforeAll(async () => {
+  install = await startInstall({ config, deliverers: 3 });
+});
+afterAll(() => install?.stop());
+
+async function receiving(handler?: Handler) {
+  const receiver = await startReceiver(handler);
+  onTestFinished(receiver.stop);
+  return receiver;
+}
+
+async function submitAll(jobs: object[]): Promise<string[]> {
+  const { body } = await install.api('POST', '/v1/jobs/batch', { body: { jobs } });
+  return body.jobs.map(({ id }) => id);
+}
+
+test('a retrying job holds its key, a dead one releases it, and other keys go on', async () => {
+  const receiver = await receiving(({ text }) => (text === '"first"' ? 500 : 200));
+  const job = (key, payload) => ({ queue: 'ordered', url: receiver.url, ordering_key: key, payload });
+  const [first, second] = await submitAll([job('a', 'first'), job('a', 'second'), job('b', 'other')]);
+  await install.waitForJob(second);
+  const texts = () => receiver.requests.map(({ text }) => JSON.parse(text));
+  expect(texts().filter((text) => text !== 'other')).toEqual(['first', 'first', 'first', 'second']);
+  expect(texts().indexOf('other')).toBeLessThan(texts().lastIndexOf('first'));
+  expect((await install.job(first)).state).toBe('dead');
+});
+
+test('a delayed job holds its key until it is cancelled, and a redrive joins the tail', async () => {
+  const receiver = await receiving();
+  const job = (payload, more = {}) => ({ queue: 'ordered', url: receiver.url, ordering_key: 'c', payload, ...more });
+  const [done, delayed, last] = await submitAll([job(1), job(2, { delay_seconds: 3600 }), job(3)]);
+  await install.waitForJob(done);
+  await install.api('POST', `/v1/jobs/${done}/redrive`);
+  await install.waitForJob((await install.submit({ ...job(0), ordering_key: 'd' })).id);
+  expect((await install.job(last)).state).toBe('pending');
+  await install.api('POST', `/v1/jobs/${delayed}/cancel`);
+  expect((await receiver.waitFor(4)).map(({ text }) => text)).toEqual(['1', '0', '3', '1']);
+});
+
+test('three deliverers together keep to the concurrency of a destination, across sub-queues', async () => {
+  let open = 0;
+  let most = 0;
+  const receiver = await receiving(async () => {
+    most = Math.max(most, ++open);
+    await until(() => most >= 4, { intervalMs: 5 });
+    await sleep(10);
+    open--;
+    return 200;
+  });
+  await submitAll(Array.from({ length: 200 }, (_, n) => ({ queue: `capped.${'ab'[n % 2]}`, url: receiver.url })));
+  await receiver.waitFor(200);
+  expect(most).toBe(4);
+});
+
+test('three deliverers together keep to the rate of a destination, and another destination has its own', async () => {
+  const [receiver, other] = [await receiving(), await receiving()];
+  const began = Date.now();
+  await submitAll([...Array(150).fill({ queue: 'paced', url: receiver.url }), { queue: 'paced', url: other.url }]);
+  const requests = await receiver.waitFor(150);
+  for (const [before, { at }] of requests.entries()) expect(before).toBeLessThanOrEqual((at - began) / 20 + 3);
+  expect(other.requests[0].at).toBeLessThan(requests[149].at);
+});
+
+test('an open breaker lets one probe through per cooldown, spends no other attempt, and closes on an answer', async () => {
+  let status = 503;
+  const receiver = await receiving(() => status);
+  const ids = await submitAll(Array(30).fill({ queue: 'guarded', url: receiver.url }));
+  const failed = [...(await receiver.waitFor(5))];
+  const { body } = await install.api('GET', '/v1/destinations?queue=guarded');
+  status = 200;
+  expect(JSON.stringify(body)).toContain('"open"');
+  expect(failed[3].at - failed[2].at).toBeGreaterThan(950);
+  expect(failed[4].at - failed[2].at).toBeGreaterThan(1950);
+
+  const jobs = await Promise.all(ids.map((id) => install.waitForJob(id)));
+  expect(jobs.reduce((sum, job) => sum + job.attempt_count, 0)).toBe(receiver.requests.length);
+  expect(await install.sql`SELECT * FROM stafett.breakers`).toEqual([]);
+});
+
+test('an answer such as 404 does not count against the breaker', async () => {
+  const receiver = await receiving(() => 404);
+  const { id } = await install.submit({ queue: 'guarded', url: receiver.url });
+  await install.waitForJob(id, (job) => job.attempt_count >= 5);
+  expect(await install.sql`SELECT * FROM stafett.breakers`).toEqual([]);
+});
+
+test('no job is first sent before its predecessor has finished, though a deliverer is killed midway', async () => {
+  const finished = new Map<string, number>();
+  const early: string[] = [];
+  const receiver = await receiving(async ({ text, headers }) => {
+    const { key, n } = JSON.parse(text);
+    if (n > (finished.get(key) ?? -1) + 1) early.push(text);
+    await sleep(5);
+    if (n % 9 === 4 && headers['stafett-attempt'] === '1') return 500;
+    finished.set(key, Math.max(n, finished.get(key) ?? -1));
+    return 200;
+  });
+  const ids = await submitAll(
+    Array.from({ length: 800 }, (_, index) => {
+      const payload = { key: `k${index % 40}`, n: Math.floor(index / 40) };
+      return { queue: 'ordered', url: receiver.url, ordering_key: payload.key, payload };
+    }),
+  );
+  await receiver.waitFor(300);
+  await install.deliverers[0].kill();
+  for (const id of ids.slice(-40)) await install.waitForJob(id);
+  expect(early).toEqual([]);
+  expect([...finished.values()]).toEqual(Array(40).fill(19));
+});
