@@ -3,6 +3,7 @@ import { request } from '../support/api.ts';
 import { type Install, startInstall } from '../support/install.ts';
 import type { Server } from '../support/process.ts';
 import { type Receiver, startReceiver } from '../support/receiver.ts';
+import { seed } from './operations/seed.ts';
 import { INSIDERS, type RouteEntry, type World } from './route-table.ts';
 
 const ENTRIES: RouteEntry[] = Object.values(
@@ -35,6 +36,7 @@ const jobIds = [];
 beforeAll(async () => {
   receiver = await startReceiver(() => 410);
   install = await startInstall({
+    deliverers: 0,
     config: CONFIG,
     tokens: JSON.stringify({ principals: PRINCIPALS }),
     env: { STAFETT_VAULT_MASTER_KEY: Buffer.alloc(32, 1).toString('base64'), STAFETT_CALLBACK_ALLOWLIST: receiver.url },
@@ -58,7 +60,11 @@ beforeAll(async () => {
       return answer.body;
     },
     pendingJob: () => submit({ delay_seconds: 86_400 }),
-    deadJob: async () => (await install.waitForJob(await submit({}), 'dead')).id,
+    async deadJob() {
+      const [id] = await seed(install.sql, { count: 1, state: 'dead', queue: 'alpha', host: `127.0.0.1:${receiver.port}` });
+      jobIds.push(id);
+      return id;
+    },
   };
   await Promise.all([world.pendingJob(), world.deadJob(), world.arrange('POST', '/v1/queues/alpha/resume')]);
 });
