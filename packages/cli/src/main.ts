@@ -3,6 +3,9 @@ import { type AddCommand, runProgram } from './program.ts';
 
 /** In the order of `--help`. */
 const COMMANDS = new Map<string, () => Promise<AddCommand>>([
+  ['dev', async () => (await import('./commands/dev.ts')).addDevCommand],
+  ['enqueue', async () => (await import('./commands/enqueue.ts')).addEnqueueCommand],
+  ['deliver', async () => (await import('./commands/deliver.ts')).addDeliverCommand],
   ['listen', async () => (await import('./commands/listen.ts')).addListenCommand],
   ['secret', async () => (await import('./commands/secret.ts')).addSecretCommand],
   ['setup', async () => (await import('./commands/setup.ts')).addSetupCommand],
