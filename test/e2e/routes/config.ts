@@ -13,7 +13,18 @@ const RESERVED: ((url: string) => [before: object, after: object])[] = [
   () => [{}, { signing: { secret_ref: auth.secret_ref } }],
   (url) => [{ callback: { url } }, { callback: { url, auth } }],
   (url) => [{ callback: { url, auth } }, { callback: { url: `${url}/elsewhere`, auth } }],
-  () => [{}, { deployment: { git_url: 'https://example.com/a.git', startup_cmd: 'env', vaults: ['shared'] } }],
+  () => [
+    {},
+    {
+      deployment: {
+        git_url: '/srv/a.git',
+        branch: 'main',
+        startup_cmd: 'env',
+        startup_timeout_secs: 1,
+        vaults: ['shared'],
+      },
+    },
+  ],
 ];
 
 export default [

@@ -12,6 +12,7 @@ function operators(inside: number, outside: number): Answers {
 }
 
 const role = 'operator';
+const TAKES = { redrive: 'deadJob', purge: 'deadJob', cancel: 'pendingJob' } as const;
 
 /** The outsiders' queues never have a job. */
 const LISTS: Record<string, RouteEntry['outsiderSees']> = {
@@ -26,7 +27,7 @@ const LISTS: Record<string, RouteEntry['outsiderSees']> = {
 export default [
   ...Object.entries(LISTS).flatMap(([path, outsiderSees]) => [
     { route: `GET ${path}`, role, answers: operators(200, 200), outsiderSees },
-    { route: `GET ${path}`, role, answers: operators(200, 404), request: () => ({ path: `${path}?queue=alpha` }) },
+    { route: `GET ${path}`, role, answers: operators(200, 403), request: () => ({ path: `${path}?queue=alpha` }) },
   ]),
   {
     route: 'POST /v1/jobs/{id}/cancel',
@@ -46,30 +47,30 @@ export default [
     answers: operators(200, 200),
     outsiderSees: ({ queues }) => expect(queues.map(({ name }) => name)).toEqual(['omega', 'omega-work']),
   },
-  { route: 'GET /v1/queues/{queue}', role, answers: operators(200, 404) },
+  { route: 'GET /v1/queues/{queue}', role, answers: operators(200, 403) },
   ...['pause', 'resume'].map((action) => ({
     route: `POST /v1/queues/{queue}/${action}`,
     role,
-    answers: operators(200, 404),
+    answers: operators(200, 403),
     request: async ({ arrange, freshName }) => {
       const path = `/v1/queues/${freshName()}`;
       await arrange('PUT', `${path}/config`, {});
       return { path: `${path}/${action}` };
     },
   })),
-  ...['redrive', 'purge'].flatMap((action): RouteEntry[] => [
+  ...(['redrive', 'purge', 'cancel'] as const).flatMap((action): RouteEntry[] => [
     {
       route: `POST /v1/queues/{queue}/${action}`,
       role,
-      answers: operators(200, 404),
-      request: async ({ deadJob }) => ({ body: { ids: [await deadJob()] } }),
+      answers: operators(200, 403),
+      request: async (world) => ({ body: { ids: [await world[TAKES[action]]()] } }),
     },
     {
       // An id from another queue is out of reach through one's own.
       route: `POST /v1/queues/{queue}/${action}`,
       role,
-      answers: { anonymous: 403, insiders: [403, 404, 404, 403], outsiders: [403, 200, 200, 403], root: 200 },
-      request: async ({ deadJob }) => ({ path: `/v1/queues/omega/${action}`, body: { ids: [await deadJob()] } }),
+      answers: { anonymous: 403, insiders: [403, 403, 403, 403], outsiders: [403, 200, 200, 403], root: 200 },
+      request: async (world) => ({ path: `/v1/queues/omega/${action}`, body: { ids: [await world[TAKES[action]]()] } }),
       outsiderSees: ({ count }) => expect(count).toBe(0),
     },
   ]),
