@@ -123,6 +123,9 @@ importers:
       '@stafett/client':
         specifier: workspace:*
         version: link:../client
+      '@stafett/core':
+        specifier: workspace:*
+        version: link:../core
       preact:
         specifier: ^11.3.0
         version: 11.3.0

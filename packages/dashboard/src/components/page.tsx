@@ -1,0 +1,94 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useEffect } from 'preact/hooks';
+import { href } from '../state/route.ts';
+
+interface Framed {
+  title: string;
+  /** A line under the title. */
+  about?: ComponentChildren;
+  actions?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+interface PageProps extends Framed {
+  parent?: { label: string; path: string };
+  badge?: ComponentChildren;
+}
+
+export function Page({ title, about, actions, parent, badge, children }: PageProps): JSX.Element {
+  useEffect(() => {
+    document.title = `${title} · Stafett`;
+  }, [title]);
+
+  return (
+    <>
+      <header class="page-header">
+        <div>
+          {parent && (
+            <a class="parent" href={href([parent.path])}>
+              ← {parent.label}
+            </a>
+          )}
+          <div class="row">
+            <h1>{title}</h1>
+            {badge}
+          </div>
+          {about && <p class="muted">{about}</p>}
+        </div>
+        <div class="row">{actions}</div>
+      </header>
+      {children}
+    </>
+  );
+}
+
+export function Card({ title, about, actions, children }: Framed): JSX.Element {
+  return (
+    <section class="card" aria-label={title}>
+      <header>
+        <div>
+          <h2>{title}</h2>
+          {about && <p class="muted">{about}</p>}
+        </div>
+        <div class="row">{actions}</div>
+      </header>
+      {children}
+    </section>
+  );
+}
+
+export type Fact = readonly [name: string, value: ComponentChildren];
+
+/** Facts with no value are left out. */
+export function Facts({ facts }: { facts: readonly Fact[] }): JSX.Element {
+  return (
+    <dl class="facts">
+      {facts
+        .filter(([, value]) => value !== null && value !== undefined && value !== false)
+        .map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+    </dl>
+  );
+}
+
+interface TileProps {
+  label: string;
+  value: string;
+  note?: string;
+  alarming?: boolean;
+  href: string;
+}
+
+export function Tile({ label, value, note, alarming, href }: TileProps): JSX.Element {
+  return (
+    <a class="card tile" href={href}>
+      <span class="muted">{label}</span>
+      <strong class={alarming ? 'bad' : undefined}>{value}</strong>
+      {note && <small class="muted">{note}</small>}
+    </a>
+  );
+}

@@ -1,0 +1,60 @@
+import type { QueueStatus, SubQueueStatus } from '@stafett/client/types';
+import { JOB_STATES } from '@stafett/core/job';
+import type { JSX } from 'preact';
+import { formatDuration } from '../format.ts';
+import { useSession } from '../state/session.ts';
+import { Change } from './change.tsx';
+import type { Column } from './table.tsx';
+import { Badge, JobCount, STATES } from './values.tsx';
+
+export const KINDS: Record<QueueStatus['kind'], string> = {
+  url: "To each job's URL",
+  callback: "To the queue's callback",
+  workers: 'To workers',
+};
+
+export function QueueBadge({ queue }: { queue: Pick<QueueStatus, 'paused'> & Partial<QueueStatus> }): JSX.Element {
+  if (queue.held) return <Badge tone="bad">Held</Badge>;
+  if (queue.paused) return <Badge tone="warn">Paused</Badge>;
+  if (queue.sub_queues?.some(({ paused }) => paused)) return <Badge tone="warn">Partly paused</Badge>;
+  return queue.removed ? <Badge tone="quiet">Draining</Badge> : <Badge tone="good">Active</Badge>;
+}
+
+export function countColumns<Row extends QueueStatus | SubQueueStatus>(nameOf: (row: Row) => string): Column<Row>[] {
+  return [
+    ...JOB_STATES.filter((state) => state !== 'cancelled').map(
+      (state): Column<Row> => ({
+        title: STATES[state].label,
+        kind: 'number',
+        cell: (row) => <JobCount count={row.counts[state]} query={{ queue: nameOf(row), state }} />,
+      }),
+    ),
+    { title: 'Oldest due', kind: 'number', cell: (row) => formatDuration(row.oldest_due_age_ms) },
+  ];
+}
+
+/** The keys close an open dialog when somebody else has made the change, instead of turning it into its opposite. */
+export function PauseButton({ name, paused }: { name: string; paused: boolean }): JSX.Element {
+  const { queues } = useSession().client;
+  return paused ? (
+    <Change
+      key="resume"
+      label="Resume"
+      title={`Resume ${name}`}
+      verb="Resume"
+      change={() => queues.resume(name).then(() => `Resumed ${name}.`)}
+    >
+      <p>The jobs that are due will go out at once.</p>
+    </Change>
+  ) : (
+    <Change
+      key="pause"
+      label="Pause"
+      title={`Pause ${name}`}
+      verb="Pause"
+      change={() => queues.pause(name).then(() => `Paused ${name}.`)}
+    >
+      <p>Attempts under way will finish, and no more will start. New jobs are still accepted.</p>
+    </Change>
+  );
+}

@@ -1,0 +1,66 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { type Route, refined } from '../state/route.ts';
+
+export interface Column<Row> {
+  /** Empty for a column of buttons. */
+  title: string;
+  cell(row: Row): ComponentChildren;
+  /** `number` aligns right. `text` is of any length, and wraps. */
+  kind?: 'number' | 'text';
+}
+
+interface TableProps<Row> {
+  rows: readonly Row[];
+  columns: readonly Column<Row>[];
+  id(row: Row): string;
+  empty?: JSX.Element;
+}
+
+/** On a phone each row becomes a block, headed by its first cell. */
+export function Table<Row>({ rows, columns, id, empty }: TableProps<Row>): JSX.Element {
+  if (rows.length === 0 && empty) return empty;
+  return (
+    <div class="table">
+      <table>
+        <thead>
+          <tr>
+            {columns.map(({ title, kind }) => (
+              <th key={title} scope="col" class={kind} aria-label={title ? undefined : 'Actions'}>
+                {title}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr key={id(row)}>
+              {columns.map(({ title, kind, cell }) => (
+                <td key={title} class={title ? kind : 'buttons'} data-title={title}>
+                  {cell(row)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+export function Pager({ route, next }: { route: Route; next: string | null }): JSX.Element | null {
+  if (!next && !route.query.cursor) return null;
+  return (
+    <nav class="pager row" aria-label="Pages">
+      {route.query.cursor && (
+        <a class="button" href={refined(route, {})}>
+          ← Newest
+        </a>
+      )}
+      {next && (
+        <a class="button" href={refined(route, { cursor: next })}>
+          Older →
+        </a>
+      )}
+    </nav>
+  );
+}

@@ -1,0 +1,71 @@
+import type { JobState } from '@stafett/client/types';
+import type { ComponentChildren, JSX } from 'preact';
+import { formatCount, formatRelative, formatTime } from '../format.ts';
+import { href } from '../state/route.ts';
+
+export type Tone = 'good' | 'warn' | 'bad' | 'busy' | 'quiet';
+
+export const STATES: Record<JobState, { label: string; tone: Tone }> = {
+  pending: { label: 'Pending', tone: 'warn' },
+  in_flight: { label: 'In flight', tone: 'busy' },
+  succeeded: { label: 'Succeeded', tone: 'good' },
+  dead: { label: 'Dead', tone: 'bad' },
+  cancelled: { label: 'Cancelled', tone: 'quiet' },
+};
+
+export function Badge({ tone, children }: { tone: Tone; children: ComponentChildren }): JSX.Element {
+  return <span class={`badge ${tone}`}>{children}</span>;
+}
+
+export function StateBadge({ state }: { state: JobState }): JSX.Element {
+  return <Badge tone={STATES[state].tone}>{STATES[state].label}</Badge>;
+}
+
+export function Ago({ time }: { time: string }): JSX.Element {
+  return (
+    <time dateTime={time} title={formatTime(time)}>
+      {formatRelative(time, Date.now())}
+    </time>
+  );
+}
+
+export function Moment({ time }: { time: string }): JSX.Element {
+  return (
+    <>
+      <time dateTime={time} title={time}>
+        {formatTime(time)}
+      </time>{' '}
+      <span class="muted unbroken">({formatRelative(time, Date.now())})</span>
+    </>
+  );
+}
+
+/** A number of jobs that leads to them. */
+export function JobCount({
+  count,
+  query,
+}: {
+  count: number;
+  query: Record<string, string | null | undefined>;
+}): JSX.Element {
+  if (count === 0) return <span class="muted">0</span>;
+  return (
+    <a class={query.state === 'dead' ? 'bad' : 'subtle'} href={href(['jobs'], query)}>
+      {formatCount(count)}
+    </a>
+  );
+}
+
+export function QueueLink({ name }: { name: string }): JSX.Element {
+  return (
+    <a class="subtle" href={href(['queues', name])}>
+      {name}
+    </a>
+  );
+}
+
+/** Text from outside, kept as it came. It scrolls, so the keyboard must be able to reach it. */
+export function Verbatim({ text }: { text: string }): JSX.Element {
+  // biome-ignore lint/a11y/noNoninteractiveTabindex: Safari does not focus scrolling boxes by itself
+  return <pre tabIndex={0}>{text}</pre>;
+}

@@ -1,0 +1,129 @@
+import type { Alert, AlertChannel, AlertList } from '@stafett/client/alerts';
+import { canEverywhere } from '@stafett/core/access';
+import type { JSX } from 'preact';
+import { Change } from '../components/change.tsx';
+import { Card, Page } from '../components/page.tsx';
+import { EditPolicy } from '../components/policy.tsx';
+import { Empty, Loaded } from '../components/states.tsx';
+import { type Column, Table } from '../components/table.tsx';
+import { Ago, Badge, QueueLink, type Tone } from '../components/values.tsx';
+import { counted, NONE } from '../format.ts';
+import { useLoad } from '../state/load.ts';
+import { useSession } from '../state/session.ts';
+
+const EXAMPLE = '{"rules": [{"type": "dead", "threshold": 0}], "webhook": {"url": "https://…"}}';
+const CHANNELS: Record<AlertChannel, string> = { smtp: 'SMTP', sendgrid: 'SendGrid', webhook: 'Webhook' };
+const STATES: Record<Alert['state'], { label: string; tone: Tone }> = {
+  firing: { label: 'Firing', tone: 'bad' },
+  waiting: { label: 'Waiting', tone: 'warn' },
+  resolved: { label: 'Resolved', tone: 'good' },
+};
+
+const ALERT_COLUMNS: readonly Column<Alert>[] = [
+  {
+    title: 'Alert',
+    kind: 'text',
+    cell: ({ summary, type }) => (
+      <>
+        <span class="name">{summary}</span>
+        <small class="muted">Rule: {type}</small>
+      </>
+    ),
+  },
+  { title: 'State', cell: ({ state }) => <Badge tone={STATES[state].tone}>{STATES[state].label}</Badge> },
+  { title: 'Queue', cell: ({ queue }) => <QueueLink name={queue} /> },
+  {
+    title: 'Notified',
+    kind: 'text',
+    cell: ({ notifications }) =>
+      notifications.length === 0
+        ? NONE
+        : notifications.map(({ channel, state, error }) => (
+            <p key={channel} class={state !== 'sent' && error ? 'bad' : undefined}>
+              {CHANNELS[channel]}: {state}
+              {state !== 'sent' && error && ` (${error})`}
+            </p>
+          )),
+  },
+  { title: 'Began', kind: 'number', cell: (alert) => <Ago time={alert.started_at} /> },
+  { title: 'Ended', kind: 'number', cell: (alert) => (alert.resolved_at ? <Ago time={alert.resolved_at} /> : NONE) },
+];
+
+const CHANNEL_COLUMNS: readonly Column<AlertList['channels'][number]>[] = [
+  { title: 'Channel', cell: ({ name }) => <span class="name">{CHANNELS[name]}</span> },
+  {
+    title: 'State',
+    cell({ last_error: error, last_attempt_at: attempted }) {
+      if (error) return <Badge tone="bad">Failing</Badge>;
+      return attempted ? <Badge tone="good">Working</Badge> : <Badge tone="quiet">Not used yet</Badge>;
+    },
+  },
+  { title: 'Last error', kind: 'text', cell: (channel) => channel.last_error ?? NONE },
+  { title: 'Unsent', kind: 'number', cell: (channel) => channel.unsent },
+  { title: 'Last attempt', kind: 'number', cell: ({ last_attempt_at: time }) => (time ? <Ago time={time} /> : NONE) },
+];
+
+export function AlertsPage(): JSX.Element {
+  const { client, identity } = useSession();
+  const list = useLoad((_, options) => client.alerts.list({}, options));
+  const evaluatedAt = list.data?.evaluated_at;
+
+  async function sendTest(): Promise<string> {
+    const { channels } = await client.alerts.test();
+    return `Queued a test on ${counted(channels.length, 'channel')}.`;
+  }
+
+  return (
+    <Page
+      title="Alerts"
+      about={
+        evaluatedAt && (
+          <>
+            Last checked <Ago time={evaluatedAt} />
+          </>
+        )
+      }
+      actions={
+        canEverywhere(identity, 'admin') && (
+          <EditPolicy
+            label="Edit rules and channels"
+            title="Alert rules and channels"
+            calls={client.config.alerts}
+            example={EXAMPLE}
+          />
+        )
+      }
+    >
+      <Loaded from={list}>
+        {({ alerts, channels }) => (
+          <>
+            <div class="card">
+              <Table
+                rows={alerts}
+                columns={ALERT_COLUMNS}
+                id={({ id }) => id}
+                empty={
+                  <Empty icon="bell" title="No alerts">
+                    A rule can watch a queue's backlog, dead jobs, latency or workers, and tell you by mail or webhook.
+                  </Empty>
+                }
+              />
+            </div>
+            {channels.length > 0 && (
+              <Card
+                title="Channels"
+                actions={
+                  <Change label="Send a test" title="Send a test alert" verb="Send" change={sendTest}>
+                    <p>Every recipient on every channel gets one test message.</p>
+                  </Change>
+                }
+              >
+                <Table rows={channels} columns={CHANNEL_COLUMNS} id={({ name }) => name} />
+              </Card>
+            )}
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,47 @@
+import type { AuditEntry } from '@stafett/client/access';
+import type { JSX } from 'preact';
+import { QueueFilter } from '../components/filters.tsx';
+import { Page } from '../components/page.tsx';
+import { Empty, Loaded } from '../components/states.tsx';
+import { type Column, Pager, Table } from '../components/table.tsx';
+import { formatCount, formatTime, NONE } from '../format.ts';
+import { useLoad } from '../state/load.ts';
+import type { PageProps } from '../state/route.ts';
+
+const COLUMNS: readonly Column<AuditEntry>[] = [
+  { title: 'When', cell: (entry) => formatTime(entry.created_at) },
+  { title: 'Who', kind: 'text', cell: (entry) => <span class="name">{entry.principal}</span> },
+  { title: 'What', cell: (entry) => <code>{entry.action}</code> },
+  { title: 'Queue', cell: (entry) => entry.queue ?? NONE },
+  { title: 'Target', kind: 'text', cell: (entry) => (entry.target ? <span class="id">{entry.target}</span> : NONE) },
+  { title: 'Count', kind: 'number', cell: (entry) => (entry.count === null ? NONE : formatCount(entry.count)) },
+];
+
+export function AuditPage({ route }: PageProps): JSX.Element {
+  const { queue, cursor } = route.query;
+  const page = useLoad((client, options) => client.audit({ queue, cursor, limit: 50 }, options), [queue, cursor]);
+
+  return (
+    <Page
+      title="Audit log"
+      about="Every change made through the dashboard, the command or the API."
+      actions={<QueueFilter route={route} />}
+    >
+      <Loaded from={page}>
+        {({ entries, next_cursor }) => (
+          <>
+            <div class="card">
+              <Table
+                rows={entries}
+                columns={COLUMNS}
+                id={({ id }) => id}
+                empty={<Empty icon="clock" title="Nothing has been changed yet" />}
+              />
+            </div>
+            <Pager route={route} next={next_cursor} />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

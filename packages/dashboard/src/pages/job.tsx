@@ -1,0 +1,147 @@
+import type { Job } from '@stafett/client/types';
+import { can } from '@stafett/core/access';
+import type { JSX } from 'preact';
+import { Attempts } from '../components/attempts.tsx';
+import { NewMessageId } from '../components/bulk.tsx';
+import { Change } from '../components/change.tsx';
+import type { Fields } from '../components/form.tsx';
+import { JobBody } from '../components/job-body.tsx';
+import { Card, Facts, Page } from '../components/page.tsx';
+import { Loaded, Notice } from '../components/states.tsx';
+import { Moment, QueueLink, StateBadge, Verbatim } from '../components/values.tsx';
+import { fullQueueName } from '../format.ts';
+import { useLoad } from '../state/load.ts';
+import { go, href } from '../state/route.ts';
+import { useSession } from '../state/session.ts';
+
+/** People watch this page for an attempt's outcome. */
+const REFRESH_MS = 2000;
+
+const DEAD_REASONS: Record<string, string> = {
+  'attempts exhausted': 'Every attempt that its queue allows has failed.',
+  'permanent failure': "The last failure is of a kind that its queue's policy does not retry.",
+  'unsafe url': 'The address guard refused its destination, which is not on the public internet.',
+  'url not allowed': 'Its URL is outside STAFETT_URL_ALLOWLIST.',
+  'pending timeout': "It waited for longer than its queue's pending_timeout.",
+  'lease expired': 'The processes that took it kept stopping before they reported.',
+  'version mismatch': 'The worker runs another version of its handler.',
+};
+
+export function JobPage({ name: id }: { name: string }): JSX.Element {
+  const { identity } = useSession();
+  const loading = useLoad((client, options) => client.jobs.get(id, options), [id], REFRESH_MS);
+  const { data } = loading;
+  const operates = data && can(identity, 'operator', data.queue, data.sub_queue);
+
+  return (
+    <Page
+      title="Job"
+      parent={operates === false ? { label: 'Send a test job', path: 'send' } : { label: 'Jobs', path: 'jobs' }}
+      badge={data && <StateBadge state={data.state} />}
+      about={<span class="id">{id}</span>}
+      actions={operates && <JobActions job={data} />}
+    >
+      <Loaded from={loading}>
+        {(job) => (
+          <>
+            {job.dead_reason && (
+              <Notice tone="bad">
+                <strong>Dead: {job.dead_reason}.</strong> {DEAD_REASONS[job.dead_reason]}
+              </Notice>
+            )}
+            <div class="halves">
+              <Card title="Attempts">
+                <Attempts job={job} />
+              </Card>
+              <div class="stack">
+                <Details job={job} linked={operates === true} />
+                {job.headers && Object.keys(job.headers).length > 0 && (
+                  <Card title="Headers" about="As submitted, with credentials masked">
+                    <Facts facts={Object.entries(job.headers)} />
+                  </Card>
+                )}
+                {operates && <JobBody id={job.id} />}
+                {job.result !== undefined && (
+                  <Card title="Result">
+                    <Verbatim text={JSON.stringify(job.result, null, 2)} />
+                  </Card>
+                )}
+              </div>
+            </div>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Details({ job, linked }: { job: Job; linked: boolean }): JSX.Element {
+  const { destination } = job;
+  const queue = fullQueueName(job);
+  return (
+    <Card
+      title="Details"
+      actions={destination && <a href={href(['jobs'], { destination })}>Jobs to this destination</a>}
+    >
+      <Facts
+        facts={[
+          ['Request', job.url && `${job.method ?? 'POST'} ${job.url}`],
+          ['Queue', linked ? <QueueLink key="queue" name={queue} /> : queue],
+          [
+            'Message id',
+            <span key="id" class="id">
+              {job.message_id}
+            </span>,
+          ],
+          ['Ordering key', job.ordering_key],
+          ['Handler', job.handler],
+          ['Handler version', job.handler_version],
+          ['Created', <Moment key="created" time={job.created_at} />],
+          ['Finished', job.finished_at && <Moment key="finished" time={job.finished_at} />],
+        ]}
+      />
+    </Card>
+  );
+}
+
+function JobActions({ job: { id, state, queue, finished_at: finishedAt } }: { job: Job }): JSX.Element {
+  const { jobs } = useSession().client;
+
+  async function redrive(fields: Fields): Promise<string> {
+    await jobs.redrive(id, { new_message_id: Boolean(fields.new_message_id) });
+    return 'The job is due again.';
+  }
+
+  async function remove(): Promise<string> {
+    await jobs.delete(id);
+    go(href(['jobs'], { queue, state }));
+    return 'Deleted the job.';
+  }
+
+  return (
+    <>
+      {state === 'pending' && (
+        <Change
+          label="Cancel"
+          title="Cancel this job"
+          verb="Cancel the job"
+          danger
+          change={() => jobs.cancel(id).then(() => 'Cancelled the job.')}
+        >
+          <p>It will not be attempted again, unless it is redriven.</p>
+        </Change>
+      )}
+      {finishedAt && (
+        <>
+          <Change label="Redrive" title="Redrive this job" verb="Redrive" primary={state === 'dead'} change={redrive}>
+            <p>It will be due again, with fresh attempts.</p>
+            <NewMessageId />
+          </Change>
+          <Change label="Delete" title="Delete this job" verb="Delete" danger change={remove}>
+            <p>Its body and its attempts go with it. This cannot be undone.</p>
+          </Change>
+        </>
+      )}
+    </>
+  );
+}

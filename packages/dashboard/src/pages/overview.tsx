@@ -1,0 +1,198 @@
+import type { QueueStatus, Stats } from '@stafett/client/types';
+import { canAnywhere } from '@stafett/core/access';
+import type { JSX } from 'preact';
+import { Chart } from '../components/chart.tsx';
+import { DestinationTable, healthOf } from '../components/destination-table.tsx';
+import { Choice, QueueFilter } from '../components/filters.tsx';
+import { Card, Page, Tile } from '../components/page.tsx';
+import { Empty, Loaded, Notice } from '../components/states.tsx';
+import { counted, formatCompact, formatCount, formatDuration, formatShare } from '../format.ts';
+import { useLoad } from '../state/load.ts';
+import { href, type PageProps } from '../state/route.ts';
+import { useSession } from '../state/session.ts';
+
+const WORST = 5;
+const RANGES = [
+  { value: '1h', label: '1 hour', hours: 1 },
+  { value: '6h', label: '6 hours', hours: 6 },
+  { value: '24h', label: '24 hours', hours: 24 },
+  { value: '7d', label: '7 days', hours: 168 },
+] as const;
+
+export function OverviewPage({ route }: PageProps): JSX.Element {
+  const { identity } = useSession();
+  const { queue } = route.query;
+  const { hours } = RANGES.find(({ value }) => value === route.query.range) ?? RANGES[0];
+
+  const overview = useLoad(
+    async (client, options) => {
+      const [stats, queues, destinations, alerts] = await Promise.all([
+        client.stats({ queue, from: new Date(Date.now() - hours * 3_600_000) }, options),
+        queue ? client.queues.get(queue, options).then((found) => [found]) : client.queues.list(options),
+        client.destinations({ queue, limit: WORST }, options),
+        canAnywhere(identity, 'admin') ? client.alerts.list({}, options).then((list) => list.alerts) : [],
+      ]);
+      const firing = alerts.filter(
+        (alert) => alert.state === 'firing' && queues.some(({ name }) => name === alert.queue),
+      );
+      return { stats, queues, destinations, firing };
+    },
+    [queue, hours],
+  );
+
+  return (
+    <Page
+      title="Overview"
+      actions={
+        <>
+          <QueueFilter route={route} />
+          <Choice route={route} name="range" label="Time range" options={RANGES} />
+        </>
+      }
+    >
+      <Loaded from={overview}>
+        {({ stats, queues, destinations, firing }) => (
+          <>
+            <Troubles queues={queues} firing={firing.length} />
+            <Totals stats={stats} queues={queues} queue={queue} />
+            {destinations.length > 0 ? (
+              <>
+                <Charts stats={stats} />
+                <Card
+                  title="Destinations that need attention"
+                  about="Over the last 15 minutes"
+                  actions={<a href={href(['destinations'], { queue })}>All destinations</a>}
+                >
+                  <DestinationTable
+                    rows={destinations.filter((row) => row.dead > 0 || ['bad', 'warn'].includes(healthOf(row).tone))}
+                    queue={queue}
+                    empty={<Empty icon="check" title="No destination is failing" />}
+                  />
+                </Card>
+              </>
+            ) : stats.points.some((point) => point.enqueued > 0) ? (
+              <Charts stats={stats} />
+            ) : (
+              <div class="card">
+                <Empty icon="send" title="No jobs yet">
+                  Submit one to <code>POST /v1/jobs</code>, or <a href={href(['send'])}>send a test job</a>.
+                </Empty>
+              </div>
+            )}
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Troubles({ queues, firing }: { queues: QueueStatus[]; firing: number }): JSX.Element | null {
+  const stopped = queues.filter(({ held, sub_queues }) => held || sub_queues.some(({ paused }) => paused));
+  if (firing === 0 && stopped.length === 0) return null;
+  return (
+    <Notice tone={firing > 0 || stopped.some(({ held }) => held) ? 'bad' : 'warn'}>
+      {firing > 0 && (
+        <>
+          <a href={href(['alerts'])}>{counted(firing, 'alert')}</a> {firing === 1 ? 'is' : 'are'} firing.{' '}
+        </>
+      )}
+      {stopped.map(({ name, held, paused }) => (
+        <span key={name}>
+          The queue <a href={href(['queues', name])}>{name}</a> is {held ? 'held' : paused ? 'paused' : 'partly paused'}
+          .{' '}
+        </span>
+      ))}
+    </Notice>
+  );
+}
+
+function Totals({
+  stats,
+  queues,
+  queue,
+}: {
+  stats: Stats;
+  queues: QueueStatus[];
+  queue: string | undefined;
+}): JSX.Element {
+  const total = (field: 'enqueued' | 'succeeded' | 'failed_attempts' | 'dead') =>
+    stats.points.reduce((sum, point) => sum + point[field], 0);
+  const stored = (state: 'pending' | 'in_flight' | 'dead') =>
+    queues.reduce((sum, { counts }) => sum + counts[state], 0);
+  const attempts = total('succeeded') + total('failed_attempts');
+  const ages = queues.flatMap(({ oldest_due_age_ms: age }) => age ?? []);
+
+  return (
+    <div class="tiles">
+      <Tile
+        label="Succeeded"
+        value={formatCount(total('succeeded'))}
+        note={`${formatCount(total('enqueued'))} enqueued`}
+        href={href(['jobs'], { queue, state: 'succeeded' })}
+      />
+      <Tile
+        label="Success rate"
+        value={formatShare(attempts > 0 ? total('succeeded') / attempts : null)}
+        note={counted(total('failed_attempts'), 'failed attempt')}
+        href={href(['destinations'], { queue })}
+      />
+      <Tile
+        label="Backlog now"
+        value={formatCount(stored('pending') + stored('in_flight'))}
+        note={ages.length > 0 ? `Oldest due for ${formatDuration(Math.max(...ages))}` : 'Nothing is overdue'}
+        href={href(['jobs'], { queue, state: 'pending' })}
+      />
+      <Tile
+        label="Dead now"
+        value={formatCount(stored('dead'))}
+        note={`${formatCount(total('dead'))} died in this range`}
+        alarming={stored('dead') > 0}
+        href={href(['jobs'], { queue, state: 'dead' })}
+      />
+    </div>
+  );
+}
+
+function Charts({ stats }: { stats: Stats }): JSX.Element {
+  const minutes = stats.step_seconds / 60;
+  const step = { 1: 'minute', 60: 'hour' }[minutes] ?? `${minutes} minutes`;
+  const counts = { stats, format: formatCount, formatTick: formatCompact };
+  return (
+    <div class="halves">
+      <Chart
+        {...counts}
+        title="Throughput"
+        about={`Jobs per ${step}`}
+        series={[
+          { label: 'Succeeded', tone: 'good', field: 'succeeded' },
+          { label: 'Enqueued', tone: 'busy', field: 'enqueued' },
+        ]}
+      />
+      <Chart
+        {...counts}
+        title="Failures"
+        about={`Per ${step}`}
+        series={[
+          { label: 'Failed attempts', tone: 'warn', field: 'failed_attempts' },
+          { label: 'Dead jobs', tone: 'bad', field: 'dead' },
+        ]}
+      />
+      <Chart
+        {...counts}
+        title="Backlog"
+        about="Jobs pending or in flight"
+        series={[{ label: 'Backlog', tone: 'busy', field: 'backlog' }]}
+      />
+      <Chart
+        stats={stats}
+        format={formatDuration}
+        title="Latency"
+        about="Mean"
+        series={[
+          { label: 'Due to success', tone: 'busy', field: 'latency_ms' },
+          { label: 'One attempt', tone: 'quiet', field: 'duration_ms' },
+        ]}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,109 @@
+import type { QueueStatus, SubQueueStatus } from '@stafett/client/types';
+import { can } from '@stafett/core/access';
+import type { JSX } from 'preact';
+import { Change } from '../components/change.tsx';
+import { Card, Page, Tile } from '../components/page.tsx';
+import { EditPolicy, PolicyView } from '../components/policy.tsx';
+import { countColumns, KINDS, PauseButton, QueueBadge } from '../components/queue-parts.tsx';
+import { Loaded, Notice } from '../components/states.tsx';
+import { type Column, Table } from '../components/table.tsx';
+import { STATES } from '../components/values.tsx';
+import { formatCount, NONE } from '../format.ts';
+import { useLoad } from '../state/load.ts';
+import { go, href } from '../state/route.ts';
+import { useSession } from '../state/session.ts';
+
+/** `name` may be a sub-queue's, and only that one is then counted. */
+export function QueuePage({ name }: { name: string }): JSX.Element {
+  const { identity } = useSession();
+  const loading = useLoad((client, options) => client.queues.get(name, options), [name]);
+  const { data } = loading;
+
+  return (
+    <Page
+      title={name}
+      parent={{ label: 'Queues', path: 'queues' }}
+      badge={data && <QueueBadge queue={data} />}
+      about={data && KINDS[data.kind]}
+      actions={
+        <>
+          <a class="button" href={href(['overview'], { queue: name })}>
+            Charts
+          </a>
+          {data?.name === name && can(identity, 'operator', name) && <PauseButton name={name} paused={data.paused} />}
+        </>
+      }
+    >
+      <Loaded from={loading}>
+        {(queue) => (
+          <>
+            {queue.held && <Notice tone="bad">Nothing is being sent: {queue.held}</Notice>}
+            {queue.removed && (
+              <Notice>The queue was removed. It takes no new jobs, and drains under its last policy.</Notice>
+            )}
+            <div class="tiles">
+              {(['pending', 'in_flight', 'succeeded', 'dead'] as const).map((state) => (
+                <Tile
+                  key={state}
+                  label={STATES[state].label}
+                  value={formatCount(queue.counts[state])}
+                  alarming={state === 'dead' && queue.counts.dead > 0}
+                  href={href(['jobs'], { queue: name, state })}
+                />
+              ))}
+            </div>
+            <SubQueues queue={queue} />
+            <Card
+              title="Effective policy"
+              about="Built-in values, defaults and the queue's own policy, merged"
+              actions={can(identity, 'admin', queue.name) && <PolicyActions name={queue.name} />}
+            >
+              <PolicyView policy={queue.policy} />
+            </Card>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function SubQueues({ queue }: { queue: QueueStatus }): JSX.Element {
+  const nameOf = (subQueue: SubQueueStatus) => `${queue.name}.${subQueue.name}`;
+  const columns: Column<SubQueueStatus>[] = [
+    { title: 'Sub-queue', kind: 'text', cell: ({ name }) => <span class="name">{name}</span> },
+    { title: 'State', cell: ({ paused }) => <QueueBadge queue={{ paused, held: queue.held }} /> },
+    { title: 'Priority', kind: 'number', cell: ({ priority }) => priority ?? NONE },
+    ...countColumns(nameOf),
+    { title: '', cell: (row) => !queue.paused && <PauseButton name={nameOf(row)} paused={row.paused} /> },
+  ];
+  return (
+    <Card
+      title="Sub-queues"
+      about={queue.policy.strict_priority ? 'The highest priority goes first' : 'They share busy slots by priority'}
+    >
+      <Table rows={queue.sub_queues} columns={columns} id={nameOf} />
+    </Card>
+  );
+}
+
+function PolicyActions({ name }: { name: string }): JSX.Element {
+  const calls = useSession().client.config.queue(name);
+
+  async function remove(): Promise<string> {
+    await calls.delete();
+    go(href(['queues']));
+    return `Deleted the saved policy of ${name}.`;
+  }
+
+  return (
+    <>
+      <EditPolicy label="Edit policy" title={`The own policy of ${name}`} calls={calls} />
+      <Change label="Delete" title={`Delete the saved policy of ${name}`} verb="Delete" danger change={remove}>
+        <p>
+          A queue that is in a config file goes back to what the file says. Any other is removed: it takes no new jobs,
+          and finishes those that it has.
+        </p>
+      </Change>
+    </>
+  );
+}

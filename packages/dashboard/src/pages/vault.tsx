@@ -1,0 +1,121 @@
+import type { VaultEntry } from '@stafett/client/access';
+import type { JSX } from 'preact';
+import { Change } from '../components/change.tsx';
+import { Checkbox, Field, type Fields } from '../components/form.tsx';
+import { Page } from '../components/page.tsx';
+import { Empty, Loaded } from '../components/states.tsx';
+import { type Column, Table } from '../components/table.tsx';
+import { Ago, Badge } from '../components/values.tsx';
+import { useLoad } from '../state/load.ts';
+import { go, href } from '../state/route.ts';
+import { useSession } from '../state/session.ts';
+
+const IN_USE = 'A queue that refers to it will be held. This cannot be undone.';
+
+export function VaultPage({ name }: { name: string }): JSX.Element {
+  const { vaults } = useSession().client;
+  const vault = useLoad((_, options) => vaults.get(name, options), [name]);
+
+  async function save({ key = '', value = '', secret }: Fields): Promise<string> {
+    const entry = await vaults.set(name, key.trim(), { value, secret: Boolean(secret) });
+    return `Saved ${entry.key}.`;
+  }
+
+  async function add(fields: Fields): Promise<string> {
+    const taken = vault.data?.entries.find(({ key }) => key === fields.key?.trim());
+    if (taken) throw new Error(`The vault has ${taken.key} already. Use its Replace button.`);
+    return save(fields);
+  }
+
+  async function remove(): Promise<string> {
+    await vaults.delete(name);
+    go(href(['vaults']));
+    return `Deleted ${name}.`;
+  }
+
+  const columns: Column<VaultEntry>[] = [
+    {
+      title: 'Key',
+      kind: 'text',
+      cell: ({ key }) => (
+        <>
+          <span class="name">{key}</span>
+          <small class="muted id">{`vault://${name}/${key}`}</small>
+        </>
+      ),
+    },
+    { title: 'Value', kind: 'text', cell: (entry) => <Value entry={entry} /> },
+    { title: 'Updated', kind: 'number', cell: (entry) => <Ago time={entry.updated_at} /> },
+    {
+      title: '',
+      cell: ({ key, value, secret }) => (
+        <>
+          <Change label="Replace" title={`Replace ${key}`} verb="Save" change={(fields) => save({ ...fields, key })}>
+            <ValueFields value={value ?? ''} secret={secret} />
+          </Change>
+          <Change
+            label="Delete"
+            title={`Delete ${key}`}
+            verb="Delete"
+            danger
+            change={() => vaults.unset(name, key).then(() => `Deleted ${key}.`)}
+          >
+            <p>{IN_USE}</p>
+          </Change>
+        </>
+      ),
+    },
+  ];
+
+  return (
+    <Page
+      title={name}
+      parent={{ label: 'Vaults', path: 'vaults' }}
+      about={vault.data?.description}
+      actions={
+        vault.data && (
+          <>
+            <Change label="Delete vault" title={`Delete ${name} and its entries`} verb="Delete" danger change={remove}>
+              <p>{IN_USE}</p>
+            </Change>
+            <Change label="New entry" title="New entry" verb="Save" primary change={add}>
+              <Field label="Key" hint="Letters, digits and underscores, as in the name of an environment variable.">
+                <input name="key" required autocomplete="off" />
+              </Field>
+              <ValueFields value="" secret />
+            </Change>
+          </>
+        )
+      }
+    >
+      <Loaded from={vault}>
+        {({ entries }) => (
+          <div class="card">
+            <Table
+              rows={entries}
+              columns={columns}
+              id={({ key }) => key}
+              empty={<Empty icon="lock" title="The vault is empty" />}
+            />
+          </div>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Value({ entry }: { entry: VaultEntry }): JSX.Element {
+  if (!entry.readable) return <Badge tone="bad">No master key opens it</Badge>;
+  return entry.secret ? <Badge tone="quiet">Secret</Badge> : <span class="id clipped">{entry.value}</span>;
+}
+
+function ValueFields({ value, secret }: { value: string; secret: boolean }): JSX.Element {
+  return (
+    <>
+      <Field label="Value" hint="Stored exactly as it stands, with any spaces and line ends.">
+        <textarea name="value" rows={4} required spellcheck={false} autocomplete="off" defaultValue={value} />
+      </Field>
+      <Checkbox name="secret" label="Secret: never show it again" checked={secret} />
+    </>
+  );
+}

@@ -1,0 +1,41 @@
+import type { Role } from '@stafett/core/access';
+import type { FunctionComponent } from 'preact';
+import type { IconName } from './components/icon.tsx';
+import { AlertsPage } from './pages/alerts.tsx';
+import { AuditPage } from './pages/audit.tsx';
+import { DestinationsPage } from './pages/destinations.tsx';
+import { JobPage } from './pages/job.tsx';
+import { JobsPage } from './pages/jobs.tsx';
+import { OverviewPage } from './pages/overview.tsx';
+import { QueuePage } from './pages/queue.tsx';
+import { QueuesPage } from './pages/queues.tsx';
+import { SendPage } from './pages/send.tsx';
+import { VaultPage } from './pages/vault.tsx';
+import { VaultsPage } from './pages/vaults.tsx';
+import { WorkersPage } from './pages/workers.tsx';
+import type { PageProps } from './state/route.ts';
+
+export interface Section {
+  path: string;
+  label: string;
+  icon: IconName;
+  /** The menu lists the section for those who have this role on some queue. The server decides the rest. */
+  role: Role;
+  /** The role must be on `*`. */
+  everywhere?: true;
+  page: FunctionComponent<PageProps>;
+  /** The page of one item, at `path/name`. */
+  item?: FunctionComponent<{ name: string }>;
+}
+
+export const SECTIONS: readonly Section[] = [
+  { path: 'overview', label: 'Overview', icon: 'pulse', role: 'operator', page: OverviewPage },
+  { path: 'destinations', label: 'Destinations', icon: 'globe', role: 'operator', page: DestinationsPage },
+  { path: 'jobs', label: 'Jobs', icon: 'list', role: 'operator', page: JobsPage, item: JobPage },
+  { path: 'queues', label: 'Queues', icon: 'layers', role: 'operator', page: QueuesPage, item: QueuePage },
+  { path: 'workers', label: 'Workers', icon: 'server', role: 'admin', page: WorkersPage },
+  { path: 'alerts', label: 'Alerts', icon: 'bell', role: 'admin', page: AlertsPage },
+  { path: 'vaults', label: 'Vaults', icon: 'lock', role: 'admin', everywhere: true, page: VaultsPage, item: VaultPage },
+  { path: 'audit', label: 'Audit log', icon: 'clock', role: 'admin', page: AuditPage },
+  { path: 'send', label: 'Send a test job', icon: 'send', role: 'submitter', page: SendPage },
+];

@@ -1,0 +1,59 @@
+import type { Client } from '@stafett/client/client';
+import type { CallOptions } from '@stafett/client/transport';
+import { useEffect, useState } from 'preact/hooks';
+import { endIfExpired, useSession } from './session.ts';
+
+const REFRESH_MS = 5000;
+const TIMEOUT_MS = 30_000;
+
+export interface Loading<Data> {
+  /** The last answer. It stays when a refresh fails. */
+  data?: Data;
+  error?: unknown;
+  retry(): void;
+}
+
+/**
+ * Loads now, after every change, and again `refreshMs` after each answer while the tab is visible. `inputs` are
+ * what `load` depends on. With a `refreshMs` of 0 it loads once for each set of inputs.
+ */
+export function useLoad<Data>(
+  load: (client: Client, options: CallOptions) => Promise<Data>,
+  inputs: readonly unknown[] = [],
+  refreshMs = REFRESH_MS,
+): Loading<Data> {
+  const session = useSession();
+  const key = JSON.stringify(inputs);
+  const [result, setResult] = useState<{ key?: string; data?: Data; error?: unknown }>({});
+  const [retries, setRetries] = useState(0);
+
+  useEffect(() => {
+    const stop = new AbortController();
+    let timer: ReturnType<typeof setTimeout> | undefined;
+
+    async function run(): Promise<void> {
+      const signal = AbortSignal.any([stop.signal, AbortSignal.timeout(TIMEOUT_MS)]);
+      const outcome = await load(session.client, { signal }).then(
+        (data) => ({ data, error: undefined }),
+        (error: unknown) => ({ error }),
+      );
+      if (stop.signal.aborted) return;
+      endIfExpired(session, outcome.error);
+      setResult((before) => ({ ...(before.key === key ? before : { key }), ...outcome }));
+      if (refreshMs > 0) timer = setTimeout(runWhenVisible, refreshMs);
+    }
+
+    function runWhenVisible(): void {
+      if (document.hidden) document.addEventListener('visibilitychange', run, { once: true, signal: stop.signal });
+      else void run();
+    }
+
+    void run();
+    return () => {
+      stop.abort();
+      clearTimeout(timer);
+    };
+  }, [key, retries, refreshMs > 0 && session.revision]);
+
+  return { ...(result.key === key && result), retry: () => setRetries(retries + 1) };
+}

@@ -1,0 +1,32 @@
+import type { Identity } from '@stafett/client/access';
+import type { Client } from '@stafett/client/client';
+import { StafettError } from '@stafett/client/error';
+import { createContext } from 'preact';
+import { useContext } from 'preact/hooks';
+
+export interface Session {
+  /** Where the API is, with a trailing slash. */
+  url: string;
+  client: Client;
+  identity: Identity;
+  /** Rises with every change made from this page. */
+  revision: number;
+  /** What the last change did. */
+  news: string;
+  /** Loads everything on the page again, and shows the news. */
+  changed(news?: string): void;
+  /** Goes back to the sign-in form. */
+  end(reason?: string): void;
+}
+
+export const SessionContext = createContext<Session | undefined>(undefined);
+
+export function useSession(): Session {
+  const session = useContext(SessionContext);
+  if (!session) throw new Error('This component needs a session.');
+  return session;
+}
+
+export function endIfExpired(session: Session | undefined, error: unknown): void {
+  if (error instanceof StafettError && error.status === 401) session?.end('The session has ended. Sign in again.');
+}
