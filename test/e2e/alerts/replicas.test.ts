@@ -107,7 +107,7 @@ test('a backlog sends one alert and one resolution on each channel, and a failed
     secure: true,
     text: expect.stringContaining(summary),
   });
-  expect(smtp.mails[0]?.text).toContain('https://stafett.example.com/ui/');
+  expect(smtp.mails[0]?.text).toContain('https://stafett.example.com/ui/#/queues/orders');
 
   expect(sendgrid.requests).toHaveLength(3);
   expect(sendgrid.mails.map(({ subject }) => subject)).toEqual(subjects);

@@ -40,7 +40,7 @@ export function messageOf({ alert, event }: Notice, now: number, publicUrl: stri
       reminder: event === 'reminder',
       started_at: iso(alert.startedAt),
       resolved_at: alert.resolvedAt === null ? null : iso(alert.resolvedAt),
-      dashboard_url: publicUrl ? `${publicUrl.replace(/\/$/, '')}/ui/queues/${alert.queue}` : null,
+      dashboard_url: publicUrl ? `${publicUrl.replace(/\/$/, '')}/ui/#/queues/${alert.queue}` : null,
     },
   };
 }

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { check, formatPath } from '../policy/faults.ts';
@@ -31,6 +32,12 @@ test('settings read from YAML are read back unchanged from JSON, and from YAML a
   expect(settings.sendgrid).toEqual({});
   expect(jsonForm.alerts.parse(settings)).toEqual(settings);
   expect(yamlForm.alerts.parse(withUnits(settings, yamlForm.alerts))).toEqual(settings);
+});
+
+test('the example in the manual loads', () => {
+  const page = readFileSync(new URL('../../../../docs/monitoring.md', import.meta.url), 'utf8');
+  const { alerts, queues } = yamlForm.config.parse(parse(/```yaml\n(.*?)```/s.exec(page)[1]));
+  expect([alerts.rules.length, queues.scratch.alerts]).toEqual([3, { muted: true }]);
 });
 
 test('a channel that is not written is not there', () => {
