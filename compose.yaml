@@ -116,6 +116,7 @@ services:
       <<: *environment
       STAFETT_SIGNING_SECRET:
       STAFETT_SIGNING_SECRET_FILE: /secrets/signing/secret
+      STAFETT_API_KEY: ""
       STAFETT_TOKENS_PATH: ""
     volumes:
       - database-secret:/secrets/database:ro

@@ -18,7 +18,7 @@ RUN npx --yes pnpm@12 install --frozen-lockfile \
 FROM ${BASE} AS runtime
 RUN rm -rf /usr/local/lib/node_modules /opt/yarn-* /usr/local/include/node \
       /usr/local/bin/npm /usr/local/bin/npx /usr/local/bin/corepack /usr/local/bin/yarn /usr/local/bin/yarnpkg
-COPY LICENSE docker/healthcheck.mjs /app/
+COPY LICENSE package.json docker/healthcheck.mjs /app/
 ENV NODE_ENV=production
 WORKDIR /app
 # A number, because Kubernetes cannot check runAsNonRoot against a name.
@@ -26,7 +26,6 @@ USER 1000:1000
 
 # The whole command, less the embedded database.
 FROM runtime AS cli
-COPY --from=build /src/package.json /app/
 COPY --from=build /src/dist /app/dist
 COPY docker/compose/secrets.mjs /app/
 ENTRYPOINT ["node", "/app/dist/stafett.js"]
@@ -38,7 +37,6 @@ RUN apt-get update \
  && rm -rf /var/lib/apt/lists/* \
  && install --directory --owner 1000 --group 1000 /var/lib/stafett
 USER 1000:1000
-COPY --from=build /src/package.json /app/
 COPY --from=build /src/dist /app/dist
 # git and pip keep their files under HOME and TMPDIR, so one writable folder is enough.
 ENV STAFETT_WORK_DIR=/var/lib/stafett HOME=/var/lib/stafett TMPDIR=/var/lib/stafett

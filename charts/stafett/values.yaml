@@ -10,7 +10,8 @@ image:
   pullSecrets: []
 
 # A Secret of your own whose keys are variable names: DATABASE_URL, STAFETT_API_KEY, STAFETT_CLIENT_API_KEY,
-# STAFETT_WORKER_API_KEY, STAFETT_SESSION_SECRET, STAFETT_SIGNING_SECRET, STAFETT_VAULT_MASTER_KEY.
+# STAFETT_WORKER_API_KEY, STAFETT_SESSION_SECRET, STAFETT_SIGNING_SECRET, STAFETT_VAULT_MASTER_KEY,
+# STAFETT_SMTP_PASSWORD, STAFETT_SENDGRID_API_KEY.
 # Each pod gets only the keys of its role. A value given below wins over the key.
 existingSecret: ""
 
@@ -39,6 +40,11 @@ signing:
 
 vault:
   masterKey: ""
+
+# Credentials for the alert channels that the policy file names.
+alerts:
+  smtpPassword: ""
+  sendgridApiKey: ""
 
 # The queue policy file, as YAML or as text (--set-file config=stafett.yaml).
 config: null

@@ -7,6 +7,8 @@ STAFETT_WORKER_API_KEY: {{ .Values.auth.workerApiKey | toJson }}
 STAFETT_SESSION_SECRET: {{ .Values.auth.sessionSecret | toJson }}
 STAFETT_SIGNING_SECRET: {{ .Values.signing.secret | toJson }}
 STAFETT_VAULT_MASTER_KEY: {{ .Values.vault.masterKey | toJson }}
+STAFETT_SMTP_PASSWORD: {{ .Values.alerts.smtpPassword | toJson }}
+STAFETT_SENDGRID_API_KEY: {{ .Values.alerts.sendgridApiKey | toJson }}
 {{- end }}
 
 {{/* Takes (list $ variable). The name and key of the Secret that holds it, or nothing. */}}

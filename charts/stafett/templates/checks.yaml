@@ -35,6 +35,8 @@
   "STAFETT_ALLOW_ANONYMOUS" "auth.allowAnonymous"
   "STAFETT_SIGNING_SECRET" "signing.secret"
   "STAFETT_VAULT_MASTER_KEY" "vault.masterKey"
+  "STAFETT_SMTP_PASSWORD" "alerts.smtpPassword"
+  "STAFETT_SENDGRID_API_KEY" "alerts.sendgridApiKey"
   "STAFETT_CONFIG" "config"
   "STAFETT_DRAIN_TIMEOUT_SECONDS" "drainTimeoutSeconds"
   "STAFETT_PORT" "service.port"

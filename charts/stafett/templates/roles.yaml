@@ -10,6 +10,7 @@
 {{- $optional := list "STAFETT_VAULT_MASTER_KEY" }}
 {{- if $isApi }}
 {{- $optional = concat $optional (list "STAFETT_CLIENT_API_KEY" "STAFETT_WORKER_API_KEY" "STAFETT_SESSION_SECRET") }}
+{{- $optional = concat $optional (list "STAFETT_SMTP_PASSWORD" "STAFETT_SENDGRID_API_KEY") }}
 {{- if or $tokensSecret $auth.allowAnonymous }}
 {{- $optional = append $optional "STAFETT_API_KEY" }}
 {{- else }}

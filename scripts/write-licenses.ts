@@ -1,0 +1,19 @@
+import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Metafile } from 'esbuild';
+
+/** A bundle is a copy of its libraries, and their licences ask that a copy carry their notices. */
+export async function writeLicenses({ inputs }: Metafile, outdir: string): Promise<void> {
+  const folders = new Set(
+    Object.keys(inputs).flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []),
+  );
+  const notices = await Promise.all([...folders].sort().map(noticeOf));
+  await writeFile(join(outdir, 'THIRD-PARTY-LICENSES.txt'), notices.join(`\n${'='.repeat(80)}\n\n`));
+}
+
+async function noticeOf(folder: string): Promise<string> {
+  const read = (file: string) => readFile(join(folder, file), 'utf8');
+  const { name, version, license } = JSON.parse(await read('package.json'));
+  const files = (await readdir(folder)).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+  return [`${name} ${version}${license ? ` (${license})` : ''}\n`, ...(await Promise.all(files.map(read)))].join('\n');
+}
