@@ -1,4 +1,3 @@
-import { destinationOf } from '@stafett/core/job';
 import pg from 'pg';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startChild } from '../support/child.ts';
@@ -142,6 +141,12 @@ test('an idempotency key is shared with the HTTP API', async () => {
   expect(await enqueue({ payload: '{"n":1}', idempotency_key: 'once' })).toBe(id);
   expect((await install.submit({ url: receiver.url, payload: { n: 1 }, idempotency_key: 'once' })).id).toBe(id);
   await expect(enqueue({ payload: '{"n":2}', idempotency_key: 'once' })).rejects.toMatchObject({ code: '23505' });
+
+  const withUrl = (url) => enqueue({ url, payload: '{"n":1}', idempotency_key: 'once' });
+  expect(await withUrl(`${receiver.url.toUpperCase()}/`)).toBe(id);
+  for (const url of [`${receiver.url}/a`, `${receiver.url}?a`, receiver.url.replace('//', '//ann@')]) {
+    await expect(withUrl(url)).rejects.toMatchObject({ code: '23505' });
+  }
 });
 
 test.each([
@@ -196,7 +201,7 @@ test.each([
   'https://東京.例え.test/',
 ])('%s has the same destination from SQL as over HTTP', async (url) => {
   const [{ destination }] = await install.sql`SELECT stafett.destination_of(${url}) AS destination`;
-  expect(destination).toBe(destinationOf(new URL(url)));
+  expect(destination).toBe(new URL(url).origin);
 });
 
 test('USAGE on the schema opens nothing, and EXECUTE opens only enqueue, also after another setup', async () => {

@@ -20,7 +20,7 @@ const CACHE = join(homedir(), '.cache', 'stafett-test');
 /** Every program that `pnpm test` needs. */
 const KNOWN: Record<string, Source> = {
   initdb: { apt: 'postgresql', conda: 'postgresql', folders: postgresFolders },
-  pgbouncer: { apt: 'pgbouncer', conda: 'pgbouncer' },
+  pgbouncer: { apt: 'pgbouncer' },
   openssl: { apt: 'openssl', conda: 'openssl' },
   git: { apt: 'git', conda: 'git' },
   python3: { apt: 'python3-venv', conda: 'python', probe: ['-c', 'import ensurepip, venv'] },

@@ -83,7 +83,9 @@ test('with the guard on, loopback is dead at once with no connection, and a call
   const peer = await receiver();
   const guarded = { STAFETT_BLOCK_PRIVATE_URLS: true, STAFETT_MAX_DELIVERY_ATTEMPTS: 5 };
   const first = await install.startDeliver(guarded);
-  const called = await install.submit({ queue: 'called', headers: { Authorization: 'forged' } });
+  // The API refuses this header, which SQL lets in.
+  const [called] = await install.sql`
+    SELECT stafett.enqueue(queue => 'called', headers => '{"Authorization":"forged"}') AS id`;
   for (const host of ['127.0.0.1', 'localhost']) {
     expect(summary(await outcome({ url: `http://${host}:${peer.port}` }))).toEqual(['unsafe url', 'UNSAFE_URL']);
   }

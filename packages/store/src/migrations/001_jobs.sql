@@ -349,6 +349,11 @@ CREATE TYPE stafett.new_job AS (
   idempotency_key text, ordering_key text, handler text, handler_version text
 );
 
+-- What a URL holds besides its destination. The API stores `https://a.test/` where SQL keeps `https://A.test:443`.
+CREATE FUNCTION stafett.url_rest(url text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN regexp_replace(url, '^[^/]*//([^/?#]*@)?[^/?#]*/?', '\1/');
+
 -- Stores checked jobs, all or none, and answers in their order. Times are milliseconds since 1970.
 -- SQLSTATE 23505, with their indexes as its detail, means that some keys already stand for other requests.
 CREATE FUNCTION stafett.add_jobs(batch json, bodies bytea)
@@ -401,11 +406,12 @@ BEGIN
     FOR repeated IN
       -- The sub-queue counts, since the caller's grants may not reach the job of another.
       SELECT j.ordinality, earlier.id,
-        earlier.sub_queue = j.sub_queue AND earlier.url IS NOT DISTINCT FROM j.url
+        earlier.sub_queue = j.sub_queue AND earlier.destination = j.destination
+          AND stafett.url_rest(earlier.url) IS NOT DISTINCT FROM stafett.url_rest(j.url)
           AND earlier.method IS NOT DISTINCT FROM j.method AND earlier.body = substring(bodies FROM j.start + 1 FOR j.size) AS same
       FROM json_populate_recordset(NULL::stafett.new_job, batch) WITH ORDINALITY j
       LEFT JOIN LATERAL (
-        SELECT id, sub_queue, url, method, body FROM stafett.jobs
+        SELECT id, sub_queue, destination, url, method, body FROM stafett.jobs
         WHERE queue = j.queue AND idempotency_key = j.idempotency_key LIMIT 1
       ) earlier ON true
       WHERE j.ordinality = ANY (repeats)
