@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type Install, startInstall } from '../support/install.ts';
-import { type Handler, startReceiver } from '../support/receiver.ts';
+import { receiving, submitAll } from '../support/scenario.ts';
 import { until } from '../support/until.ts';
 
 const config = `
@@ -25,21 +25,10 @@ beforeAll(async () => {
 });
 afterAll(() => install?.stop());
 
-async function receiving(handler?: Handler) {
-  const receiver = await startReceiver(handler);
-  onTestFinished(receiver.stop);
-  return receiver;
-}
-
-async function submitAll(jobs: object[]): Promise<string[]> {
-  const { body } = await install.api('POST', '/v1/jobs/batch', { body: { jobs } });
-  return body.jobs.map(({ id }) => id);
-}
-
 test('a retrying job holds its key, a dead one releases it, and other keys go on', async () => {
   const receiver = await receiving(({ text }) => (text === '"first"' ? 500 : 200));
   const job = (key, payload) => ({ queue: 'ordered', url: receiver.url, ordering_key: key, payload });
-  const [first, second] = await submitAll([job('a', 'first'), job('a', 'second'), job('b', 'other')]);
+  const [first, second] = await submitAll(install, [job('a', 'first'), job('a', 'second'), job('b', 'other')]);
   await install.waitForJob(second);
   const texts = () => receiver.requests.map(({ text }) => JSON.parse(text));
   expect(texts().filter((text) => text !== 'other')).toEqual(['first', 'first', 'first', 'second']);
@@ -50,7 +39,7 @@ test('a retrying job holds its key, a dead one releases it, and other keys go on
 test('a delayed job holds its key until it is cancelled, and a redrive joins the tail', async () => {
   const receiver = await receiving();
   const job = (payload, more = {}) => ({ queue: 'ordered', url: receiver.url, ordering_key: 'c', payload, ...more });
-  const [done, delayed, last] = await submitAll([job(1), job(2, { delay_seconds: 3600 }), job(3)]);
+  const [done, delayed, last] = await submitAll(install, [job(1), job(2, { delay_seconds: 3600 }), job(3)]);
   await install.waitForJob(done);
   await install.api('POST', `/v1/jobs/${done}/redrive`);
   await install.waitForJob((await install.submit({ ...job(0), ordering_key: 'd' })).id);
@@ -69,7 +58,10 @@ test('three deliverers together keep to the concurrency of a destination, across
     open--;
     return 200;
   });
-  await submitAll(Array.from({ length: 200 }, (_, n) => ({ queue: `capped.${'ab'[n % 2]}`, url: receiver.url })));
+  await submitAll(
+    install,
+    Array.from({ length: 200 }, (_, n) => ({ queue: `capped.${'ab'[n % 2]}`, url: receiver.url })),
+  );
   await receiver.waitFor(200);
   expect(most).toBe(4);
 });
@@ -77,7 +69,10 @@ test('three deliverers together keep to the concurrency of a destination, across
 test('three deliverers together keep to the rate of a destination, and another destination has its own', async () => {
   const [receiver, other] = [await receiving(), await receiving()];
   const began = Date.now();
-  await submitAll([...Array(150).fill({ queue: 'paced', url: receiver.url }), { queue: 'paced', url: other.url }]);
+  await submitAll(install, [
+    ...Array(150).fill({ queue: 'paced', url: receiver.url }),
+    { queue: 'paced', url: other.url },
+  ]);
   const requests = await receiver.waitFor(150);
   for (const [before, { at }] of requests.entries()) expect(before).toBeLessThanOrEqual((at - began) / 20 + 3);
   expect(other.requests[0].at).toBeLessThan(requests[149].at);
@@ -86,7 +81,7 @@ test('three deliverers together keep to the rate of a destination, and another d
 test('an open breaker lets one probe through per cooldown, spends no other attempt, and closes on an answer', async () => {
   let status = 503;
   const receiver = await receiving(() => status);
-  const ids = await submitAll(Array(30).fill({ queue: 'guarded', url: receiver.url }));
+  const ids = await submitAll(install, Array(30).fill({ queue: 'guarded', url: receiver.url }));
   const failed = [...(await receiver.waitFor(5))];
   const { body } = await install.api('GET', '/v1/destinations?queue=guarded');
   status = 200;
@@ -118,6 +113,7 @@ test('no job is first sent before its predecessor has finished, though a deliver
     return 200;
   });
   const ids = await submitAll(
+    install,
     Array.from({ length: 800 }, (_, index) => {
       const payload = { key: `k${index % 40}`, n: Math.floor(index / 40) };
       return { queue: 'ordered', url: receiver.url, ordering_key: payload.key, payload };

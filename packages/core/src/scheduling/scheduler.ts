@@ -53,9 +53,6 @@ export interface Scheduler<Job> {
 /** Longer than the default ladder's longest wait, so that a destination is still known to hang when its retry is due. */
 const SITE_MEMORY_MS = 600_000;
 
-/** A lane that waits for a slot of the timed-out is set aside for this long, so that thousands cost little to pass over. */
-const SET_ASIDE_MS = 250;
-
 export function createScheduler<Job>(concurrency: number): Scheduler<Job> {
   const slots = createSlots(concurrency);
   const priorities = createPriorities();
@@ -63,6 +60,8 @@ export function createScheduler<Job>(concurrency: number): Scheduler<Job> {
   const quotas = new Map<string, Quota>();
   const wanted = new Set<Track<Job>>();
   const stocked = new Set<Track<Job>>();
+  /** Lanes in line for a slot of the timed-out. They are not ready, so thousands cost nothing to pass over. */
+  const inLine = new Set<Track<Job>>();
   let asked = new Set<Track<Job>>();
   const lanes = createLanes<Holding<Job>>({
     isStocked: (own) => own.stock.length > 0,
@@ -83,7 +82,7 @@ export function createScheduler<Job>(concurrency: number): Scheduler<Job> {
     for (const lane of flow.ready) {
       const { site, reserved } = lane.own;
       if (!slots.admits(site, now)) {
-        if (site.busy === 0) block(lane, now + SET_ASIDE_MS, now);
+        if (site.busy === 0) joinLine(lane, now);
       } else if (reserved < burst && (!best || site.busy < best.own.site.busy)) {
         best = lane;
         if (site.busy === 0) break;
@@ -95,6 +94,21 @@ export function createScheduler<Job>(concurrency: number): Scheduler<Job> {
   function block(lane: Track<Job>, until: number, now: number): void {
     lane.blockedUntil = until;
     lanes.place(lane, now);
+  }
+
+  function joinLine(lane: Track<Job>, now: number): void {
+    inLine.add(lane);
+    block(lane, Number.POSITIVE_INFINITY, now);
+  }
+
+  function advanceLine(now: number): void {
+    let room = slots.roomForTimedOut();
+    for (const lane of inLine) {
+      if (room <= 0) return;
+      inLine.delete(lane);
+      block(lane, 0, now);
+      if (lane.flow.ready.has(lane)) room--;
+    }
   }
 
   function opensAt(flow: Flow<Holding<Job>>): number {
@@ -151,6 +165,7 @@ export function createScheduler<Job>(concurrency: number): Scheduler<Job> {
 
     grant(now) {
       lanes.wake(now);
+      advanceLine(now);
       const starts: Start<Job>[] = [];
       while (slots.free() > 0) {
         const lane = nextLane(now);
@@ -196,14 +211,16 @@ export function createScheduler<Job>(concurrency: number): Scheduler<Job> {
       return starts;
     },
 
-    finish({ flow, own }, attempt, now) {
+    finish(lane, attempt, now) {
+      const { flow, own } = lane;
       const mayUnblock = isLimited(flow.queue) || own.site.last === 'timeout';
       slots.release(own.site, 1, attempt?.ending);
       flow.busy--;
       own.quota.busy--;
       own.running--;
       if (attempt) notePace(own.pace, attempt.durationMs, now);
-      if (mayUnblock) for (const lane of own.site.lanes) block(lane, 0, now);
+      if (own.site.last === 'timeout' && inLine.size > 0) joinLine(lane, now);
+      else if (mayUnblock) for (const sibling of own.site.lanes) block(sibling, 0, now);
     },
 
     evict(isStale, now) {
@@ -221,7 +238,7 @@ export function createScheduler<Job>(concurrency: number): Scheduler<Job> {
       lanes.sweep(now, (lane) => {
         const { stock, reserved, running, site } = lane.own;
         const idle = stock.length + reserved + running === 0 && !asked.has(lane);
-        if (idle) site.lanes.delete(lane);
+        if (idle) for (const set of [site.lanes, inLine]) set.delete(lane);
         return idle;
       });
       for (const [origin, site] of sites)

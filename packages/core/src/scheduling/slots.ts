@@ -12,6 +12,8 @@ export interface Site {
 /** Shares a process's slots, so that no destination can hold up the others. */
 export interface Slots {
   free(): number;
+  /** How many more slots the destinations whose last attempt timed out may have. */
+  roomForTimedOut(): number;
   /** Whether a destination that has due work may have one of the free slots. */
   admits(site: Site, now: number): boolean;
   take(site: Site): void;
@@ -31,6 +33,7 @@ export function createSlots(total: number): Slots {
 
   return {
     free: () => free,
+    roomForTimedOut: () => timedOutLimit - heldByTimedOut,
     admits(site, now) {
       site.seenAt = now;
       if (site !== latest) [previous, latest] = [latest, site];

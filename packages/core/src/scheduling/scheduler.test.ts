@@ -1,0 +1,175 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { resolvePolicy } from '../policy/resolve.ts';
+import { createScheduler } from './scheduler.ts';
+
+const HANG_MS = 30_000;
+
+/** Runs a scheduler against lanes of `jobs` jobs that fall due at `at` and take `ms` each. A claim takes 2 ms. */
+function simulate({ slots = 10, queues = { q: {} }, lanes, ms: total }) {
+  const scheduler = createScheduler(slots);
+  const queueOf = (name, own) => {
+    const policy = resolvePolicy({ defaults: {}, own }, {});
+    return [name, { name, kind: 'url', policy, paused: false, pausedSubQueues: [], removed: false }];
+  };
+  scheduler.configure(new Map(Object.entries(queues).map(([name, own]) => queueOf(name, own))));
+  const defaults = { queue: 'q', subQueue: 'default', destination: 'a', jobs: 1e9, at: 1, ms: 5 };
+  const stores = lanes.map((lane) => ({ ...defaults, ...lane, starts: [], busy: 0, most: 0, slotMs: 0 }));
+  const events = new Map();
+  const later = (at, event) => events.set(at, [...(events.get(at) ?? []), event]);
+  const seen = { stores, most: 0, claims: 0 };
+  let claiming = false;
+
+  function start({ lane, job: store }, now) {
+    store.starts.push(now);
+    store.most = Math.max(store.most, ++store.busy);
+    seen.most = Math.max(
+      seen.most,
+      stores.reduce((sum, { busy }) => sum + busy, 0),
+    );
+    later(now + store.ms, (end) => {
+      store.busy--;
+      scheduler.finish(lane, { ending: store.ms >= HANG_MS ? 'timeout' : 'answered', durationMs: store.ms }, end);
+    });
+  }
+
+  function answer(wish, now) {
+    const store = stores.find(
+      (one) => one.queue === wish.queue.name && one.subQueue === wish.subQueue && one.destination === wish.destination,
+    );
+    const count = Math.min(wish.count, store.jobs);
+    store.jobs -= count;
+    const dueAt = count < wish.count ? Number.POSITIVE_INFINITY : store.at;
+    for (const one of scheduler.settle(wish, { jobs: Array(count).fill(store), dueAt, blockedMs: 0 }, now))
+      start(one, now);
+  }
+
+  for (const store of stores) scheduler.offer({ ...store, dueAt: store.at }, 0);
+  for (let now = 1; now <= total; now++) {
+    for (const store of stores) if (store.at === now) scheduler.offer({ ...store, dueAt: now }, now);
+    for (const event of events.get(now) ?? []) event(now);
+    if (now % 1000 === 0) scheduler.sweep(now);
+    for (const one of scheduler.grant(now).starts) start(one, now);
+    for (const store of stores) store.slotMs += store.busy;
+    const wishes = claiming ? [] : scheduler.plan(now, true);
+    if (wishes.length === 0) continue;
+    claiming = true;
+    seen.claims++;
+    later(now + 2, (end) => {
+      claiming = false;
+      for (const wish of wishes) answer(wish, end);
+    });
+  }
+  return seen;
+}
+
+const weighted = (high, low, more = {}) => ({
+  q: {
+    sub_queues: [
+      { name: 'high', priority: high },
+      { name: 'low', priority: low },
+    ],
+    ...more,
+  },
+});
+const shareOf = (one, other) => one / (one + other);
+
+describe('priorities', () => {
+  test('backlogs share the turns by weight, whatever the weights and the slots', () => {
+    const weight = fc.integer({ min: 1, max: 40 });
+    fc.assert(
+      fc.property(weight, weight, fc.integer({ min: 2, max: 40 }), (high, low, slots) => {
+        const lanes = [{ subQueue: 'high' }, { subQueue: 'low' }];
+        const [one, other] = simulate({ slots, queues: weighted(high, low), lanes, ms: 2000 }).stores;
+        expect(shareOf(one.starts.length, other.starts.length)).toBeCloseTo(shareOf(high, low), 1.6);
+      }),
+      { seed: 1, numRuns: 12 },
+    );
+  });
+
+  test('weights hold between destinations and between parents too', () => {
+    const queues = { q: { priority: 10 }, r: { priority: 3 } };
+    const [one, other] = simulate({ queues, lanes: [{}, { queue: 'r', destination: 'b' }], ms: 3000 }).stores;
+    expect(shareOf(one.starts.length, other.starts.length)).toBeCloseTo(10 / 13, 1.6);
+  });
+
+  test('slow jobs gather no more than their share of the slots', () => {
+    const lanes = [{ subQueue: 'high' }, { subQueue: 'low', ms: 900 }];
+    const [one, other] = simulate({ slots: 100, queues: weighted(10, 3), lanes, ms: 5000 }).stores;
+    expect(shareOf(one.slotMs, other.slotMs)).toBeCloseTo(10 / 13, 1.3);
+  });
+
+  test('strict order starts nothing of the lower while the higher has work, even what was claimed ahead', () => {
+    const lanes = [{ subQueue: 'high', jobs: 500, at: 300 }, { subQueue: 'low' }];
+    const [high, low] = simulate({ queues: weighted(2, 1, { strict_priority: true }), lanes, ms: 1000 }).stores;
+    expect(low.starts.filter((at) => at > 302 && at < high.starts[499])).toEqual([]);
+    expect(low.starts.at(-1)).toBeGreaterThan(990);
+  });
+
+  test('a lone backlog of low weight keeps every slot busy, with few claims', () => {
+    const { stores, claims } = simulate({ queues: weighted(10, 1), lanes: [{ subQueue: 'low' }], ms: 5000 });
+    expect(stores[0].starts.length).toBeGreaterThan(9900);
+    expect(claims).toBeLessThan(150);
+  });
+});
+
+describe('destinations', () => {
+  test('one that has never answered leaves a fifth of the slots, and at least one', () => {
+    const most = (slots) => simulate({ slots, lanes: [{ ms: HANG_MS }], ms: 100 }).most;
+    expect([2, 5, 10, 12, 100].map(most)).toEqual([1, 4, 8, 9, 80]);
+  });
+
+  test('one that answers takes every slot, five seconds after the last other had work', () => {
+    const lanes = () => [{ ms: 50 }, { destination: 'b', jobs: 1 }];
+    expect([4900, 5200].map((ms) => simulate({ lanes: lanes(), ms }).stores[0].most)).toEqual([8, 10]);
+  });
+
+  test('several that hang from the start leave room for a healthy one', () => {
+    const hanging = ['b', 'c', 'd'].map((destination) => ({ destination, ms: HANG_MS }));
+    const [healthy] = simulate({ lanes: [{ jobs: 10, at: 500 }, ...hanging], ms: 600 }).stores;
+    expect(healthy.starts).toHaveLength(10);
+  });
+
+  test('those that timed out hold half of the slots between them, and take turns', () => {
+    const lanes = [...'abcdefgh'].map((destination) => ({ destination, ms: HANG_MS }));
+    const { stores } = simulate({ lanes, ms: 100_000 });
+    expect(stores.reduce((sum, { busy }) => sum + busy, 0)).toBe(5);
+    expect(stores.every(({ starts }) => starts.at(-1) > HANG_MS)).toBe(true);
+  });
+
+  test('a slow one and a quick one share the slots equally', () => {
+    const [slow, quick] = simulate({ lanes: [{ ms: 700 }, { destination: 'b' }], ms: 5000 }).stores;
+    expect(shareOf(slow.slotMs, quick.slotMs)).toBeCloseTo(0.5, 1);
+  });
+});
+
+test("a queue's own concurrency and rate hold, and leave the rest to other queues", () => {
+  const queues = {
+    q: { worker: { concurrency: 3 } },
+    r: { worker: { rate_limit: '20/s' } },
+    s: {},
+  };
+  const [capped, paced, free] = simulate({ queues, lanes: [{}, { queue: 'r' }, { queue: 's' }], ms: 3000 }).stores;
+  expect([capped.most, free.most]).toEqual([3, 7]);
+  expect(paced.starts.length).toBeCloseTo(61, -0.5);
+});
+
+test('every job starts, none early, and never more than the slots at once', () => {
+  const lane = fc.record({
+    subQueue: fc.constantFrom('high', 'low'),
+    destination: fc.constantFrom(...'abcde'),
+    jobs: fc.integer({ min: 0, max: 40 }),
+    at: fc.integer({ min: 1, max: 2500 }),
+    ms: fc.constantFrom(1, 5, 30),
+  });
+  const lanes = fc.uniqueArray(lane, { selector: (one) => one.subQueue + one.destination });
+  fc.assert(
+    fc.property(lanes, fc.integer({ min: 2, max: 30 }), fc.boolean(), (given, slots, strict_priority) => {
+      const { stores, most } = simulate({ slots, queues: weighted(5, 2, { strict_priority }), lanes: given, ms: 9000 });
+      expect(stores.map(({ starts }) => starts.length)).toEqual(given.map(({ jobs }) => jobs));
+      expect(stores.filter(({ starts, at }) => starts[0] < at)).toEqual([]);
+      expect(most).toBeLessThanOrEqual(slots);
+    }),
+    { seed: 1, numRuns: 20 },
+  );
+});
