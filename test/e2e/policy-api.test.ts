@@ -186,6 +186,19 @@ describe('stafett config', () => {
     expect((await submit({ queue: 'typed', url: HOOKS })).status).toBe(404);
   });
 
+  test('prints the alert settings masked, in a form that set takes back', async () => {
+    const smtp = { host: '127.0.0.1', port: 1, username: 'ops', password: 'mail-password' };
+    const body = { from: 'a@example.test', recipients: ['b@example.test'], repeat_interval: 7_200_000, smtp };
+    await install.api('PUT', '/v1/alerts/config', { body });
+    const { stdout } = await install.cli(['config', 'get', '--alerts']);
+    expect(stdout).toContain('repeat_interval: 2h');
+    expect(stdout).not.toContain(smtp.password);
+
+    await install.cli(['config', 'set', '--alerts', write('alerts.yaml', stdout.replace('2h', '3h'))]);
+    const [stored] = await install.sql`SELECT body FROM stafett.policy_entries WHERE scope = 'alerts'`;
+    expect(stored.body).toEqual({ ...body, repeat_interval: 10_800_000 });
+  });
+
   test('validates with no server', async () => {
     const offline = { STAFETT_URL: undefined, STAFETT_API_KEY: undefined, DATABASE_URL: undefined };
     const validate = (text) => install.cli(['config', 'validate', write('queues.yaml', text)], offline);

@@ -56,6 +56,7 @@ test("a queue's admin cannot name a secret, even one on the allowlist", async ()
     { deployment: { ...DEPLOYMENT, vaults: ['shared'] } },
     { deployment: { ...DEPLOYMENT, git_token: FROM_VAULT.secret_ref } },
     { workers: true, autoscale: {} },
+    { alerts: { muted: true } },
   ];
   for (const layer of layers) expect(await asTeam('PUT', path('team-new'), layer), JSON.stringify(layer)).toBe(403);
   expect(await asTeam('PUT', '/v1/defaults', { callback: { auth: FROM_ENV } })).toBe(403);
