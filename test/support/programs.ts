@@ -25,7 +25,7 @@ const KNOWN: Record<string, Source> = {
   git: { apt: 'git', conda: 'git' },
   python3: { apt: 'python3-venv', conda: 'python', probe: ['-c', 'import ensurepip, venv'] },
   chromium: { apt: 'chromium' },
-  promtool: { apt: 'prometheus', conda: 'prometheus' },
+  promtool: { apt: 'prometheus' },
   tinyproxy: { apt: 'tinyproxy-bin' },
   microsocks: { apt: 'microsocks' },
   actionlint: { conda: 'actionlint' },
