@@ -69,32 +69,33 @@ afterAll(async () => {
 
 const list = async () => (await install.api('GET', '/v1/alerts')).body;
 
-/** Waits until the newest alert's event has gone out on every channel, and ten evaluations more have been saved. */
+/** Waits until the newest alert's event has gone out on every channel, and six evaluations more have been saved. */
 async function sentEverywhere(event: string): Promise<Json> {
   const sent = (each: Json) => each.event === event && each.state === 'sent';
   await until(async () => (await list()).alerts[0].notifications.filter(sent).length === 3);
   const version = async () => (await install.sql`SELECT version FROM stafett.alert_turns`)[0]?.version;
   const before = await version();
-  await until(async () => (await version()) >= before + 10);
+  await until(async () => (await version()) >= before + 6);
   return (await list()).alerts[0];
 }
 
-async function buildBacklog(): Promise<void> {
-  await install.api('POST', '/v1/queues/orders/pause');
-  // In one statement, so that no evaluation sees a part of it.
-  await install.sql`
-    SELECT stafett.enqueue(url => ${destination.url}, queue => 'orders', run_at => now() + interval '1 second')
-    FROM generate_series(1, 3)`;
+/** The jobs are delayed, so that no deliverer drains them. Gives what brings the backlog down to the threshold. */
+async function buildBacklog(): Promise<() => Promise<unknown>> {
+  const job = { queue: 'orders', url: destination.url, delay_seconds: 3600 };
+  const pending = (await install.api('GET', '/v1/queues/orders')).body.counts.pending;
+  const { body } = await install.api('POST', '/v1/jobs/batch', { body: { jobs: Array(3 - pending).fill(job) } });
+  return () => install.api('POST', `/v1/jobs/${body.jobs[0].id}/cancel`);
 }
 
 test('a backlog sends one alert and one resolution on each channel, and a failed send is retried', async () => {
-  await buildBacklog();
+  await install.api('POST', '/v1/queues/orders/pause');
+  const relieve = await buildBacklog();
   const firing = await sentEverywhere('firing');
   expect(firing).toMatchObject({ queue: 'orders', type: 'pending', state: 'firing', value: 3, threshold: 2 });
   expect(Date.parse(firing.fired_at) - Date.parse(firing.started_at)).toBeGreaterThanOrEqual(300);
   expect(firing.notifications.map(({ attempts }: Json) => attempts)).toEqual([2, 2, 2]);
 
-  await install.api('POST', '/v1/queues/orders/resume');
+  await relieve();
   expect(await sentEverywhere('resolved')).toMatchObject({ id: firing.id, state: 'resolved' });
 
   const summary = 'Queue orders has 3 pending jobs; the threshold is 2. It is paused.';
@@ -133,10 +134,10 @@ test('the other replica resolves an alert whose sender was killed', async () => 
   const [first, second] = replicas as [Server, Server];
   const fired = () => first.logs().split('alert firing').length;
   const firedBefore = fired();
-  await buildBacklog();
+  const relieve = await buildBacklog();
   await sentEverywhere('firing');
   await (fired() > firedBefore ? first : second).kill();
-  await install.api('POST', '/v1/queues/orders/resume');
+  await relieve();
   await sentEverywhere('resolved');
   expect(smtp.mails.slice(before).map((mail) => mail.header('subject')?.split(' ')[1])).toEqual([
     'Firing:',

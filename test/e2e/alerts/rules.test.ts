@@ -85,10 +85,10 @@ test('due jobs with no worker fire, and so does a worker that is unhealthy', asy
     return answer.body;
   };
   const { id } = await call('POST', '', { name: 'one', queues: ['render'] });
-  await call('POST', `/${id}/heartbeat`, { state: 'ready' });
+  await call('POST', `/${id}/heartbeat`, { queues: ['render'], state: 'ready' });
   await arrival('resolved', 'render', 'no_workers');
   expect(told('render', 'worker_unhealthy')).toEqual([]);
-  await call('POST', `/${id}/heartbeat`, { state: 'unhealthy' });
+  await call('POST', `/${id}/heartbeat`, { queues: ['render'], state: 'unhealthy' });
   await arrival('firing', 'render', 'worker_unhealthy');
   await call('DELETE', `/${id}`);
   await arrival('resolved', 'render', 'worker_unhealthy');
