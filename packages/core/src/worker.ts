@@ -28,13 +28,20 @@ export interface Assignment {
   /** The names that the worker asked for which lead to this queue. */
   names: string[];
   concurrency: number | null;
-  batch_size: number | null;
   rate_limit: { count: number; period_ms: number } | null;
   lease_ms: number;
   version_mismatch: 'run-latest' | 'dead-letter';
   store_results: boolean;
   /** Changes with the deployment and the entries of its vaults. Null when the queue has none. */
   deployment_revision: string | null;
+}
+
+export interface ClaimRequest {
+  queues: string[];
+  count: number;
+  /** The most to give of each parent queue, where that is less than `count`. */
+  limits: Record<string, number>;
+  wait_ms: number;
 }
 
 export interface Lease {

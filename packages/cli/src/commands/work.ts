@@ -6,7 +6,7 @@ import { runUntilSignalled } from '@stafett/runtime/lifetime';
 import { integer } from '@stafett/runtime/settings/rules';
 import { startWork, type WorkOptions } from '@stafett/worker/deployment/work';
 import { describeCall, isPassing } from '@stafett/worker/pull/api';
-import type { Puller } from '@stafett/worker/pull/puller';
+import type { WorkLoop } from '@stafett/worker/pull/work-loop';
 import { type Command, InvalidArgumentError } from 'commander';
 import { VERSION } from '../program.ts';
 import { addSettingFlags, loadSettings } from '../settings.ts';
@@ -57,7 +57,7 @@ function stopWithParent(): void {
 }
 
 /** The API may still be starting, so only a refusal ends the wait. */
-async function startOnceAnswered(options: WorkOptions, signal: AbortSignal): Promise<Puller> {
+async function startOnceAnswered(options: WorkOptions, signal: AbortSignal): Promise<WorkLoop> {
   for (let tries = 0; ; tries++) {
     try {
       return await startWork(options);

@@ -34,15 +34,16 @@ export async function registerWorker(
   return (row as { id: string }).id;
 }
 
-/** Undefined when there is no such worker. */
+/** Undefined when there is no such worker. One that serves nothing any more stays listed under what it served. */
 export async function recordBeat(
   queryable: Queryable,
   { id, principal }: WorkerKey,
   { serves, state, reason, concurrency, running, worked }: Beat,
 ): Promise<{ drain: boolean } | undefined> {
   const [row] = await queryable.query<{ drain: boolean }>(
-    `UPDATE stafett.workers SET serves = $3::text::jsonb, state = $4::text, reason = $5::text, concurrency = $6::int,
-       running = $7::int, seen_at = now(), busy_at = CASE WHEN $8::boolean THEN now() ELSE busy_at END
+    `UPDATE stafett.workers SET serves = coalesce(nullif($3::text::jsonb, '[]'), serves),
+       state = $4::text, reason = $5::text, concurrency = $6::int, running = $7::int,
+       seen_at = now(), busy_at = CASE WHEN $8::boolean THEN now() ELSE busy_at END
      WHERE id = $1::text::uuid AND principal = $2::text RETURNING drain_requested AS drain`,
     [id, principal, JSON.stringify(serves), state, reason, concurrency, running, worked || running > 0],
   );

@@ -1,7 +1,7 @@
 import { type Log, OperatorError } from '@stafett/core/log';
 import { createWorkerApi } from '../pull/api.ts';
 import type { Executor, Health } from '../pull/executor.ts';
-import { type Puller, startPuller } from '../pull/puller.ts';
+import { startWorkLoop, type WorkLoop } from '../pull/work-loop.ts';
 import { type Env, inheritedEnv } from './environment.ts';
 import { type QueueRunner, type RunnerOptions, startQueueRunner } from './queue-runner.ts';
 import { handBack } from './task-process.ts';
@@ -21,10 +21,10 @@ export interface WorkOptions {
 }
 
 /** Runs the deployments of queues. It rejects if the worker cannot register. */
-export function startWork(options: WorkOptions): Promise<Puller> {
+export function startWork(options: WorkOptions): Promise<WorkLoop> {
   const api = createWorkerApi(options);
   const { workDir, log } = options;
-  return startPuller({
+  return startWorkLoop({
     ...options,
     api,
     defaultConcurrency: 1,

@@ -3,7 +3,7 @@ import type { Log, LogFields } from '@stafett/core/log';
 import { type Ending, MOST_CONCURRENCY } from '@stafett/core/worker';
 import { createWorkerApi } from '../pull/api.ts';
 import type { Executor, Run } from '../pull/executor.ts';
-import { startPuller } from '../pull/puller.ts';
+import { startWorkLoop } from '../pull/work-loop.ts';
 import { checkHandlers, findHandler, isOtherVersion, runHandler, withResult } from './run-handler.ts';
 import type { HandlerOptions } from './types.ts';
 
@@ -39,7 +39,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   ) {
     throw new RangeError(`concurrency must be a whole number from 1 to ${MOST_CONCURRENCY}`);
   }
-  const puller = await startPuller({
+  const loop = await startWorkLoop({
     api: createWorkerApi(options),
     queues: [options.queue].flat(),
     name: options.name,
@@ -49,8 +49,8 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     createExecutor: () => handlerExecutor(options),
   });
   return {
-    ended: puller.ended,
-    stop: ({ timeoutMs = DEFAULT_DRAIN_MS } = {}) => puller.stop(Math.min(timeoutMs, LONGEST_DRAIN_MS)),
+    ended: loop.ended,
+    stop: ({ timeoutMs = DEFAULT_DRAIN_MS } = {}) => loop.stop(Math.min(timeoutMs, LONGEST_DRAIN_MS)),
   };
 }
 

@@ -1,7 +1,15 @@
 import { StafettError } from '@stafett/client/error';
 import { type ClientOptions, createTransport, segment } from '@stafett/client/transport';
 import { errorType } from '@stafett/core/log';
-import type { Assignment, Lease, OpenDeployment, Report, ReportedState, WorkerJob } from '@stafett/core/worker';
+import type {
+  Assignment,
+  ClaimRequest,
+  Lease,
+  OpenDeployment,
+  Report,
+  ReportedState,
+  WorkerJob,
+} from '@stafett/core/worker';
 
 const CALL_MS = 15_000;
 const GOODBYE_MS = 2000;
@@ -20,10 +28,7 @@ export interface WorkerApi {
   register(name: string, queues: readonly string[]): Promise<{ id: string; queues: Assignment[] }>;
   heartbeat(id: string, status: Status, ms: number): Promise<{ drain: boolean; lost: Lease[]; queues: Assignment[] }>;
   goodbye(id: string): Promise<void>;
-  claim(
-    body: { queues: string[]; count: number; wait_ms: number },
-    signal: AbortSignal,
-  ): Promise<{ jobs: WorkerJob[] }>;
+  claim(body: ClaimRequest, signal: AbortSignal): Promise<{ jobs: WorkerJob[] }>;
   report(reports: Report[]): Promise<{ lost: Lease[] }>;
   deployment(queue: string): Promise<OpenDeployment>;
 }

@@ -42,7 +42,7 @@ export function startClaiming({ api, executor, held, log, duties, concurrency }:
   const roomIn = (duty: Duty) => Math.min(duty.slots - held.running(duty.queue), executor.capacity(duty.queue));
   const isLeftOut = (duty: Duty) => !poll?.queues.some(({ queue }) => queue === duty.queue);
 
-  async function claim(queues: Duty[], count: number, waitMs: number): Promise<void> {
+  async function claim(queues: Duty[], free: number, waitMs: number): Promise<void> {
     const request = new AbortController();
     const openedAt = performance.now();
     let timer = setTimeout(() => request.abort(), waitMs + ANSWER_MS);
@@ -57,7 +57,13 @@ export function startClaiming({ api, executor, held, log, duties, concurrency }:
       },
     };
     try {
-      const body = { queues: queues.flatMap(({ names }) => names), count, wait_ms: Math.ceil(waitMs) };
+      const rooms = queues.map((duty) => [duty.queue, Math.min(roomIn(duty), pace.allowed(duty, openedAt))] as const);
+      const body = {
+        queues: queues.flatMap(({ names }) => names),
+        count: Math.min(free, MOST_IN_BATCH),
+        limits: Object.fromEntries(rooms),
+        wait_ms: Math.ceil(waitMs),
+      };
       const { jobs } = await api.claim(body, request.signal);
       const now = performance.now();
       lastFault = undefined;
@@ -96,9 +102,7 @@ export function startClaiming({ api, executor, held, log, duties, concurrency }:
       if (open.length === 0) {
         await bell.wait(waitMs);
       } else {
-        // Any one queue may fill the whole claim, so the tightest decides.
-        const caps = open.flatMap((duty) => [roomIn(duty), pace.allowed(duty, now), duty.batch_size ?? MOST_IN_BATCH]);
-        await claim(open, Math.min(free, MOST_IN_BATCH, ...caps), waitMs);
+        await claim(open, free, waitMs);
       }
     }
   }

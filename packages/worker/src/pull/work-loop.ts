@@ -13,7 +13,7 @@ const LAPSE_CHECK_MS = 250;
 /** After the drain timeout, for the last reports. */
 const LAST_REPORTS_MS = 3000;
 
-export interface PullerOptions {
+export interface WorkLoopOptions {
   api: WorkerApi;
   queues: readonly string[];
   name: string | undefined;
@@ -26,7 +26,7 @@ export interface PullerOptions {
   createExecutor(assignments: readonly Assignment[], onChange: () => void): Executor;
 }
 
-export interface Puller {
+export interface WorkLoop {
   /** Resolves after `stop`, or after a drain that an operator asked for. */
   ended: Promise<void>;
   /** Takes no more jobs, and hands back those that are still running after the timeout. */
@@ -34,7 +34,7 @@ export interface Puller {
 }
 
 /** Registers, then claims, runs and reports jobs. Only the registration can fail: later outages are waited out. */
-export async function startPuller(options: PullerOptions): Promise<Puller> {
+export async function startWorkLoop(options: WorkLoopOptions): Promise<WorkLoop> {
   const { api, queues, log, name = `${hostname()}:${process.pid}` } = options;
   const registered = await api.register(name, queues);
   const emptied = createBell();

@@ -1,0 +1,103 @@
+import { can } from '@stafett/core/access';
+import type { ClaimedJob } from '@stafett/core/job';
+import { leaseMargin, leaseTerms } from '@stafett/core/lease';
+import type { Queue } from '@stafett/core/queue';
+import type { WorkerJob } from '@stafett/core/worker';
+import type { Puller } from '@stafett/store/claims/puller';
+import { z } from 'zod';
+import { answerJson } from '../answer.ts';
+import type { Api, ApiDependencies } from '../api.ts';
+import { Problem } from '../problem.ts';
+import { reach } from './reach.ts';
+import { claimSchema, workerJobSchema } from './schemas.ts';
+
+const MOST_WAITING = 10_000;
+
+export function addClaimRoute(
+  api: Api,
+  { catalog, draining }: ApiDependencies,
+  getPuller: () => Promise<Puller>,
+): void {
+  const waits = new Set<AbortController>();
+  draining.addEventListener('abort', () => {
+    for (const wait of waits) wait.abort();
+  });
+
+  api.route(
+    {
+      method: 'POST',
+      path: '/v1/workers/claim',
+      summary: 'Wait for due jobs, and lease them',
+      role: 'worker',
+      body: claimSchema,
+      responses: {
+        200: {
+          description: 'The jobs, as soon as there is one. None when the wait is over.',
+          schema: z.object({ jobs: z.array(workerJobSchema) }),
+        },
+      },
+    },
+    async (c, { principal, body }) => {
+      const reached = await reach(catalog, principal, 'worker', body.queues);
+      const puller = await getPuller();
+      if (draining.aborted) return c.json({ jobs: [] });
+      if (waits.size >= MOST_WAITING) {
+        throw new Problem('OVERLOADED', `${MOST_WAITING} workers are already waiting here. Try again shortly.`);
+      }
+      const limits = new Map(Object.entries(body.limits));
+      const { outgoing } = c.env;
+      const wait = new AbortController();
+      const end = () => wait.abort();
+      const timer = setTimeout(end, body.wait_ms);
+      outgoing.once('close', end);
+      waits.add(wait);
+
+      const jobs = await puller
+        .pull({
+          count: body.count,
+          roomIn: (queue) => limits.get(queue) ?? body.count,
+          // Not the listed sub-queues alone: one that was taken out of the policy may still have jobs.
+          serves: (queue, subQueue) =>
+            !outgoing.destroyed &&
+            reached.some((each) => each.queue.name === queue && (each.subQueue ?? subQueue) === subQueue) &&
+            can(principal, 'worker', queue, subQueue),
+          signal: wait.signal,
+        })
+        .finally(() => {
+          clearTimeout(timer);
+          outgoing.off('close', end);
+          waits.delete(wait);
+        });
+
+      if (outgoing.destroyed) {
+        await Promise.all(jobs.map((job) => puller.record({ job })));
+        return c.json({ jobs: [] });
+      }
+      const queueOf = ({ queue: name }: ClaimedJob) =>
+        catalog.current().queues.get(name) ?? (reached.find(({ queue }) => queue.name === name)?.queue as Queue);
+      return answerJson(JSON.stringify({ jobs: jobs.map((job) => show(job, queueOf(job))) }));
+    },
+  );
+}
+
+function show(job: ClaimedJob, { policy }: Queue): WorkerJob {
+  const lease = leaseTerms(policy);
+  const bounds = [policy.execution.handler_timeout, !lease.renewed && Math.ceil(lease.ms - leaseMargin(lease))];
+  const timeouts = bounds.filter((ms): ms is number => Boolean(ms));
+  return {
+    id: job.id,
+    claim: job.claim,
+    message_id: job.messageId,
+    queue: job.queue,
+    sub_queue: job.subQueue,
+    handler: job.handler,
+    handler_version: job.handlerVersion,
+    headers: job.headers,
+    payload_json: job.body.toString() || 'null',
+    attempt: job.attemptNumber,
+    attempt_count: job.attemptCount,
+    max_attempts: policy.retry.max_attempts,
+    lease_ms: lease.ms,
+    timeout_ms: timeouts.length > 0 ? Math.min(...timeouts) : null,
+  };
+}

@@ -1,0 +1,56 @@
+import type { SyncRetry } from '@stafett/core/worker';
+import { isFromPage, presentedToken } from '../access/request.ts';
+import type { Api, ApiDependencies } from '../api.ts';
+import { Problem } from '../problem.ts';
+import type { Deployments } from './deployments.ts';
+import { type Reached, reach } from './reach.ts';
+import { deploymentSchema, syncRetrySchema } from './schemas.ts';
+
+export function addPolicyRoutes(api: Api, { catalog }: ApiDependencies, deployments: Deployments): void {
+  api.route(
+    {
+      method: 'GET',
+      path: '/v1/queues/{queue}/deployment',
+      summary: "Read a queue's deployment with its vault entries, as its worker",
+      role: 'worker',
+      responses: { 200: { description: 'The deployment, secrets included.', schema: deploymentSchema } },
+    },
+    async (c, { principal }) => {
+      const { headers } = c.env.incoming;
+      if (presentedToken(headers) === undefined && (headers.cookie || isFromPage(headers))) {
+        throw new Problem('FORBIDDEN', "A deployment's secrets go to a worker's token, never to the dashboard.");
+      }
+      // The worker may have heard of a change from another replica, and would keep a stale answer.
+      await catalog.refresh();
+      const [{ queue }] = (await reach(catalog, principal, 'worker', [c.req.param('queue') ?? ''])) as [Reached];
+      const { deployment } = queue.policy;
+      if (!deployment) throw new Problem('NOT_FOUND', `The queue ${queue.name} has no deployment.`);
+      return c.json(await deployments.open(deployment), 200, { 'cache-control': 'no-store' });
+    },
+  );
+
+  api.route(
+    {
+      method: 'GET',
+      path: '/v1/queues/{queue}/sync_retry',
+      summary: 'Read how often a submitter tries a handler itself',
+      role: 'submitter',
+      responses: { 200: { description: 'The part of the policy that a submitter needs.', schema: syncRetrySchema } },
+    },
+    async (c, { principal }) => {
+      const [reached] = (await reach(catalog, principal, 'submitter', [c.req.param('queue') ?? ''])) as [Reached];
+      const { name, policy, paused, pausedSubQueues, removed } = reached.queue;
+      const subQueue = reached.subQueue ?? 'default';
+      const isOpen = reached.served.some((each) => each.subQueue === subQueue) && !removed;
+      return c.json({
+        queue: name,
+        sub_queue: subQueue,
+        // With none, the submit that follows stores the job or says why not.
+        attempts: isOpen && !paused && !pausedSubQueues.includes(subQueue) ? policy.sync_retry.attempts : 0,
+        backoff_ms: policy.sync_retry.backoff,
+        timeout_ms: policy.execution.handler_timeout || null,
+        permanent: policy.classification.permanent,
+      } satisfies SyncRetry);
+    },
+  );
+}

@@ -1,0 +1,123 @@
+import type { Principal } from '@stafett/core/access';
+import { leaseTerms } from '@stafett/core/lease';
+import { type Assignment, ERROR_LENGTH } from '@stafett/core/worker';
+import { renew } from '@stafett/store/claims/renew';
+import { recordBeat, registerWorker, removeWorker, type WorkerKey } from '@stafett/store/workers/write';
+import { z } from 'zod';
+import type { Api, ApiDependencies } from '../api.ts';
+import { readJson, validate } from '../input.ts';
+import { Problem } from '../problem.ts';
+import type { Deployments } from './deployments.ts';
+import { findOwnClaims } from './own-claims.ts';
+import { type Reached, reach, tryReach } from './reach.ts';
+import { assignmentsSchema, heartbeatSchema, lostSchema, registrationSchema } from './schemas.ts';
+
+const noSuchWorker = () => new Problem('NOT_FOUND', 'This token has registered no such worker.');
+const idSchema = z.guid();
+
+export function addPresenceRoutes(api: Api, dependencies: ApiDependencies, deployments: Deployments): void {
+  const { database, catalog } = dependencies;
+
+  function assignmentsOf(reached: readonly Reached[]): Promise<Assignment[]> {
+    const assigning = [...new Set(reached.map(({ queue }) => queue))].map(async (queue) => {
+      const { worker, handler, store_results } = queue.policy;
+      return {
+        queue: queue.name,
+        names: reached.filter((each) => each.queue === queue).map(({ name }) => name),
+        concurrency: worker.concurrency ?? null,
+        rate_limit: worker.rate_limit
+          ? { count: worker.rate_limit.count, period_ms: worker.rate_limit.periodMs }
+          : null,
+        lease_ms: leaseTerms(queue.policy).ms,
+        version_mismatch: handler.version_mismatch,
+        store_results,
+        deployment_revision: await deployments.revision(queue),
+      };
+    });
+    return Promise.all(assigning);
+  }
+
+  api.route(
+    {
+      method: 'POST',
+      path: '/v1/workers',
+      summary: 'Register a worker',
+      role: 'worker',
+      body: registrationSchema,
+      responses: {
+        201: {
+          description: 'Its id, and the policy of each parent queue.',
+          schema: z.object({ id: z.string(), queues: assignmentsSchema }),
+        },
+      },
+    },
+    async (c, { principal, body }) => {
+      const reached = await reach(catalog, principal, 'worker', body.queues);
+      const queues = await assignmentsOf(reached);
+      const serves = reached.flatMap(({ served }) => served);
+      const id = await registerWorker(database, { name: body.name, principal: principal.name, serves });
+      return c.json({ id, queues }, 201);
+    },
+  );
+
+  api.route(
+    {
+      method: 'POST',
+      path: '/v1/workers/{id}/heartbeat',
+      summary: "Renew a worker's leases and say how it is",
+      role: 'worker',
+      // A fault quotes a task's output, and no character in that may cost a worker its leases.
+      rawBody: heartbeatSchema,
+      responses: {
+        200: {
+          description: 'Whether to drain, which jobs to stop, and the policy of the queues that it still reaches.',
+          schema: z.object({ drain: z.boolean(), lost: lostSchema, queues: assignmentsSchema }),
+        },
+      },
+    },
+    async (c, { principal, bytes }) => {
+      const key = keyOf(c.req.param('id'), principal);
+      const { queues, leases, reason, running = leases.length, ...status } = validate(heartbeatSchema, readJson(bytes));
+      const tryAll = () => [...new Set(queues)].map((name) => tryReach(catalog.current(), principal, 'worker', name));
+      if (tryAll().some((each) => each instanceof Problem)) await catalog.refresh();
+      const reached = tryAll().flatMap((each) => (each instanceof Problem ? [] : each));
+
+      const beat = await recordBeat(database, key, {
+        ...status,
+        running,
+        serves: reached.flatMap(({ served }) => served),
+        reason: reason?.slice(0, ERROR_LENGTH).replaceAll('\0', '\uFFFD') ?? null,
+      });
+      if (!beat) throw noSuchWorker();
+
+      const { own, lost } = await findOwnClaims(dependencies, principal, leases);
+      const renewals = own.flatMap(({ asked, queue }) => {
+        const { ms, renewed } = leaseTerms(queue.policy);
+        return renewed ? { ...asked, leaseMs: ms } : [];
+      });
+      if (renewals.length > 0) await renew(database, renewals);
+      return c.json({ drain: beat.drain, lost, queues: await assignmentsOf(reached) });
+    },
+  );
+
+  api.route(
+    {
+      method: 'DELETE',
+      path: '/v1/workers/{id}',
+      summary: 'Say that a worker has ended',
+      role: 'worker',
+      responses: { 204: { description: 'It is no longer listed.' } },
+    },
+    async (c, { principal }) => {
+      const { id } = keyOf(c.req.param('id'), principal);
+      if (!(await removeWorker(database, id, principal.name))) throw noSuchWorker();
+      return c.body(null, 204);
+    },
+  );
+}
+
+function keyOf(id: string | undefined, principal: Principal): WorkerKey {
+  const parsed = idSchema.safeParse(id);
+  if (!parsed.success) throw noSuchWorker();
+  return { id: parsed.data, principal: principal.name };
+}

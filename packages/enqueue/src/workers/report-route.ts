@@ -1,0 +1,59 @@
+import type { AttemptReport } from '@stafett/core/job';
+import { judge } from '@stafett/core/outcome';
+import type { Queue } from '@stafett/core/queue';
+import { ERROR_LENGTH, type Report } from '@stafett/core/worker';
+import type { Puller } from '@stafett/store/claims/puller';
+import type { Result } from '@stafett/store/claims/record';
+import { z } from 'zod';
+import type { Api, ApiDependencies } from '../api.ts';
+import { readJson, validate } from '../input.ts';
+import { findOwnClaims, type OwnClaim } from './own-claims.ts';
+import { lostSchema, reportSchema } from './schemas.ts';
+
+export function addReportRoute(api: Api, dependencies: ApiDependencies, getPuller: () => Promise<Puller>): void {
+  api.route(
+    {
+      method: 'POST',
+      path: '/v1/workers/report',
+      summary: 'Say how claimed jobs ended',
+      role: 'worker',
+      // An error may hold any character, and must not cost the other jobs their results.
+      rawBody: reportSchema,
+      responses: {
+        200: {
+          description: 'The reports are committed, but for those in `lost`, which changed nothing.',
+          schema: z.object({ lost: lostSchema }),
+        },
+      },
+    },
+    async (c, { principal, bytes }) => {
+      const { reports } = validate(reportSchema, readJson(bytes));
+      const { own, lost } = await findOwnClaims(dependencies, principal, reports);
+      if (own.length === 0) return c.json({ lost });
+      const puller = await getPuller();
+      const now = puller.now();
+      const recorded = await Promise.all(own.map((each) => puller.record(resultOf(each, now))));
+      const late = own.filter((_, index) => !recorded[index]).map(({ asked: { id, claim } }) => ({ id, claim }));
+      return c.json({ lost: [...lost, ...late] });
+    },
+  );
+}
+
+function resultOf({ asked, claim, queue }: OwnClaim<Report>, now: number): Result {
+  const { subQueue, ordered, attemptCount } = claim;
+  const job = { id: asked.id, claim: asked.claim, queue: queue.name, subQueue, destination: '', ordered };
+  if (asked.status === 'released') return { job };
+  const report = attemptOf(asked, queue);
+  const judgement = judge(queue, attemptCount, report, Math.random());
+  return { job, attempt: { report, judgement, startedAt: now - asked.duration_ms, durationMs: asked.duration_ms } };
+}
+
+function attemptOf(report: Exclude<Report, { status: 'released' }>, { policy }: Queue): AttemptReport {
+  if (report.status === 'succeeded') return { result: policy.store_results ? report.result_json : undefined };
+  const error = report.error?.slice(0, ERROR_LENGTH);
+  if (report.status === 'version_mismatch') {
+    return { errorType: 'VERSION_MISMATCH', error, deadReason: 'version mismatch' };
+  }
+  const verdict = report.retry === undefined ? undefined : report.retry ? 'retryable' : 'permanent';
+  return { errorType: report.error_type, error, verdict };
+}
