@@ -1,7 +1,5 @@
+import { RATE_SLACK_MS } from '@stafett/core/scheduling/quota';
 import type { Assignment } from '@stafett/core/worker';
-
-/** Unused allowance is kept for this long, which makes up for the time that a claim takes without allowing a burst. */
-const KEPT_MS = 100;
 
 type Paced = Pick<Assignment, 'queue' | 'rate_limit'>;
 
@@ -15,7 +13,7 @@ export interface Pace {
 
 export function createPace(): Pace {
   const nextAt = new Map<string, number>();
-  const next = (queue: string, now: number) => Math.max(nextAt.get(queue) ?? now, now - KEPT_MS);
+  const next = (queue: string, now: number) => Math.max(nextAt.get(queue) ?? now, now - RATE_SLACK_MS);
   return {
     allowed({ queue, rate_limit: rate }, now) {
       if (!rate) return Number.POSITIVE_INFINITY;
