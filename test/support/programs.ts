@@ -23,6 +23,7 @@ const KNOWN: Record<string, Source> = {
   pgbouncer: { apt: 'pgbouncer' },
   openssl: { apt: 'openssl', conda: 'openssl' },
   git: { apt: 'git', conda: 'git' },
+  ps: { apt: 'procps', conda: 'procps-ng' },
   python3: { apt: 'python3-venv', conda: 'python', probe: ['-c', 'import ensurepip, venv'] },
   chromium: { apt: 'chromium' },
   promtool: { apt: 'prometheus' },

@@ -1,0 +1,40 @@
+import { expect, test } from 'vitest';
+import { createRedactor } from './environment.ts';
+import { mayBeMessage, readAnswer, readStatus } from './protocol.ts';
+
+const redact = createRedactor(['-----BEGIN-----\r\nc2VjcmV0\r\n-----END-----', 'on']);
+const answer = (text) => (mayBeMessage(Buffer.from(text)) ? readAnswer(Buffer.from(text), 'j1', redact) : undefined);
+const failed = (fields) => ({ status: 'failed', error_type: 'TASK_ERROR', retry: false, ...fields });
+
+test.each([
+  ['{"task_id":"j1"}', { status: 'succeeded' }],
+  ['\uFEFF { "task_id": "j1", "result": [1.10], "error": "" }\r', { status: 'succeeded', result_json: '[1.10]' }],
+  ['{"task_id":"j1","result":null,"error":null,"retry":true}', { status: 'succeeded', result_json: 'null' }],
+  ['{"task_id":"j1","error":"wrong c2VjcmV0"}', failed({ error: 'wrong ***' })],
+  ['{"task_id":"j1","error":{"a":1},"retry":"yes"}', failed({ error: '{"a":1}' })],
+  [
+    '{"task_id":"j1","error":"x","retry":true,"error_type":"Oom"}',
+    failed({ error: 'x', retry: true, error_type: 'Oom' }),
+  ],
+  [
+    '{"task_id":"j1","result":NaN}',
+    failed({ error_type: 'INVALID_RESULT', error: expect.stringContaining('The answer') }),
+  ],
+])('%j is an answer', (line, ending) => {
+  expect(answer(line)).toEqual(ending);
+});
+
+test.each([
+  'working on j1',
+  "{'task_id': 'j1'}",
+  '{"task_id":"j2","result":"j1"}',
+  '{"task_id":"j1","type":"task","retry_count":0,"max_retry":3,"payload":{"error":1}}',
+  '{"log": j1',
+])('%j is skipped', (line) => {
+  expect(answer(line)).toBeUndefined();
+});
+
+test('only ready and error end the start', () => {
+  const lines = ['{"status":"ready"}', '{"status":"error","error":"no GPU"}', '{"status":"loading"}', '{"status":'];
+  expect(lines.map((line) => readStatus(Buffer.from(line)))).toEqual([true, 'no GPU', undefined, undefined]);
+});
