@@ -33,7 +33,8 @@ ENTRYPOINT ["node", "/app/dist/stafett.js"]
 FROM runtime AS work
 USER 0:0
 RUN apt-get update \
- && apt-get install --yes --no-install-recommends ca-certificates git python3 python3-venv python-is-python3 tini \
+ && apt-get install --yes --no-install-recommends \
+      ca-certificates git openssh-client python3 python3-venv python-is-python3 tini \
  && rm -rf /var/lib/apt/lists/* \
  && install --directory --owner 1000 --group 1000 /var/lib/stafett
 USER 1000:1000

@@ -1,10 +1,19 @@
 // Builds the command into dist, and each role alone into dist/roles, for its image.
 import { rm } from 'node:fs/promises';
 import { build } from 'esbuild';
+import dashboard from '../packages/dashboard/package.json' with { type: 'json' };
 import { buildDashboard } from './build-dashboard.ts';
 import { writeLicenses } from './write-licenses.ts';
 
-async function bundle(entryPoints: Record<string, string>, outdir: string): Promise<void> {
+const DASHBOARD_LIBRARIES = Object.keys(dashboard.dependencies)
+  .filter((name) => !name.startsWith('@stafett/'))
+  .map((name) => `packages/dashboard/node_modules/${name}`);
+
+async function bundle(
+  entryPoints: Record<string, string>,
+  outdir: string,
+  { withDashboard = false } = {},
+): Promise<void> {
   const { metafile } = await build({
     entryPoints,
     outdir,
@@ -23,14 +32,14 @@ async function bundle(entryPoints: Record<string, string>, outdir: string): Prom
     metafile: true,
     logLevel: 'warning',
   });
-  await writeLicenses(metafile, outdir);
+  if (withDashboard) await buildDashboard(`${outdir}/ui`);
+  await writeLicenses([...Object.keys(metafile.inputs), ...(withDashboard ? DASHBOARD_LIBRARIES : [])], outdir);
 }
 
 await rm('dist', { recursive: true, force: true });
 
 await Promise.all([
-  bundle({ stafett: 'packages/cli/src/main.ts' }, 'dist'),
-  ...['enqueue', 'deliver'].map((role) => bundle({ main: `packages/cli/src/images/${role}.ts` }, `dist/roles/${role}`)),
-  buildDashboard('dist/ui'),
-  buildDashboard('dist/roles/enqueue/ui'),
+  bundle({ stafett: 'packages/cli/src/main.ts' }, 'dist', { withDashboard: true }),
+  bundle({ main: 'packages/cli/src/images/enqueue.ts' }, 'dist/roles/enqueue', { withDashboard: true }),
+  bundle({ main: 'packages/cli/src/images/deliver.ts' }, 'dist/roles/deliver'),
 ]);

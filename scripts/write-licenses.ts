@@ -1,12 +1,9 @@
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Metafile } from 'esbuild';
 
 /** A bundle is a copy of its libraries, and their licences ask that a copy carry their notices. */
-export async function writeLicenses({ inputs }: Metafile, outdir: string): Promise<void> {
-  const folders = new Set(
-    Object.keys(inputs).flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []),
-  );
+export async function writeLicenses(inputs: string[], outdir: string): Promise<void> {
+  const folders = new Set(inputs.flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
   const notices = await Promise.all([...folders].sort().map(noticeOf));
   await writeFile(join(outdir, 'THIRD-PARTY-LICENSES.txt'), notices.join(`\n${'='.repeat(80)}\n\n`));
 }

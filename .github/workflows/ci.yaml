@@ -26,6 +26,10 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
+      # They install these themselves only as root.
+      - run: |
+          sudo apt-get update
+          sudo apt-get install --yes --no-install-recommends microsocks pgbouncer prometheus tinyproxy-bin
       - run: .ci/run
 
   images:

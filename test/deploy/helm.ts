@@ -13,8 +13,7 @@ export const MINIMAL = { database: { url: 'postgres://stafett@db/app' }, auth: {
 export async function findTools(...names: string[]): Promise<string[] | undefined> {
   try {
     const paths: string[] = [];
-    for (const name of names)
-      paths.push(await ensureProgram(name, name === 'actionlint' ? { conda: name } : undefined));
+    for (const name of names) paths.push(await ensureProgram(name));
     return paths;
   } catch (error) {
     if (process.env.CI === 'true') throw error;

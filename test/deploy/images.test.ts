@@ -1,4 +1,4 @@
-import { chownSync, existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chownSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -9,10 +9,13 @@ import { createDatabase } from '../support/database.ts';
 import { API_KEY, SIGNING_SECRET } from '../support/keys.ts';
 import { freePort } from '../support/ports.ts';
 import { finish } from '../support/process.ts';
+import { ensureProgram } from '../support/programs.ts';
 import { startReceiver } from '../support/receiver.ts';
 import { until } from '../support/until.ts';
 import { output, ROOT } from './command.ts';
 import { loadProject } from './compose.ts';
+import { expectDashboard } from './dashboard.ts';
+import { render } from './helm.ts';
 import { type Builder, createBuilder } from './images.ts';
 import { urlOf } from './pod.ts';
 
@@ -103,6 +106,7 @@ describe('compose', () => {
     ]);
     const submit = (url) => request('POST', `${enqueue.url}/v1/jobs`, { token: null, body: { url, payload: [1] } });
 
+    await expectDashboard(enqueue.url);
     expect((await submit(verifier.url)).status).toBe(202);
     await verifier.waitForLog(/signature verified/i);
 
@@ -142,6 +146,7 @@ describe('compose', () => {
     expect(secrets).toEqual({ STAFETT_API_KEY: API_KEY, STAFETT_SIGNING_SECRET: SIGNING_SECRET });
     const [api, deliver] = [project.services.enqueue.environment, project.services.deliver.environment];
     expect(JSON.stringify(api)).not.toContain(SIGNING_SECRET);
+    expect(JSON.stringify(deliver)).not.toContain(API_KEY);
     for (const name of ['STAFETT_MAX_DELIVERY_ATTEMPTS', 'STAFETT_VAULT_MASTER_KEY']) {
       expect([api[name], deliver[name]]).toEqual([expect.any(String), api[name]]);
     }
@@ -162,6 +167,8 @@ describe.each(['enqueue', 'deliver'])('the %s image', (role) => {
   test('holds no embedded database and no build tools, and cannot write to its root', async () => {
     const files = readdirSync(join(images[role].root, 'app'), { recursive: true });
     expect(files).toContain('main.js');
+    expect(files.includes('ui')).toBe(role === 'enqueue');
+    expect(readFileSync(join(images[role].root, 'app/THIRD-PARTY-LICENSES.txt'), 'utf8')).toMatch(/^hono .*\n\nMIT/m);
     expect(files.filter((name) => /node_modules|\.(wasm|data|ts)$/.test(name))).toEqual([]);
     const script = 'id -u; node -v; for p in npm npx pnpm gcc make python3; do command -v $p; done; ! touch /tmp/x';
     expect(await succeed(images[role].run({ entrypoint: ['sh', '-c', script] }))).toMatch(/^1000\nv24\.[\d.]+\n$/);
@@ -192,12 +199,56 @@ describe.each(['enqueue', 'deliver'])('the %s image', (role) => {
   });
 });
 
-test('the work image makes a virtualenv and a git repository in its one writable folder', async () => {
-  const source = mkdtempSync(join(folder.path, 'work-'));
-  chownSync(source, 1000, 1000);
-  const script = 'cd "$STAFETT_WORK_DIR" && git init --quiet code && python -m venv venv && venv/bin/pip --version';
-  const mounts = [{ source, target: '/var/lib/stafett' }];
-  expect(await succeed(images.work.run({ entrypoint: ['sh', '-c', script], mounts }))).toMatch(/^pip /);
-  expect(existsSync(join(source, 'code/.git'))).toBe(true);
-  expect(await succeed(images.work.run({ command: ['--help'] }))).toContain('Usage: stafett');
-});
+test("the work image runs a Python task from git, with the chart's arguments, variables and volumes", async () => {
+  const repository = mkdtempSync(join(folder.path, 'repository-'));
+  const task = `import json, sys
+print('{"status": "ready"}', flush=True)
+for job in map(json.loads, sys.stdin):
+    print(json.dumps({"task_id": job["task_id"], "result": sum(job["payload"])}), flush=True)`;
+  writeFileSync(join(repository, 'task.py'), task);
+  writeFileSync(join(repository, 'requirements.txt'), '# Nothing to download, but pip runs.');
+  const commit = 'git init -qb main && git add . && git -c user.name=t -c user.email=t@test commit -qm task';
+  await output('sh', ['-c', `${commit} && chown -R 1000:1000 .`], { cwd: repository });
+
+  const workerApiKey = `worker-${API_KEY}`;
+  const deployment = {
+    git_url: 'file:///repository',
+    branch: 'main',
+    startup_cmd: 'python task.py',
+    startup_timeout_secs: 60,
+  };
+  const { project, secrets } = await prepare({
+    '.env': `STAFETT_CONFIG=queues.yaml\nSTAFETT_WORKER_API_KEY=${workerApiKey}`,
+    'queues.yaml': JSON.stringify({ queues: { sums: { store_results: true, deployment } } }),
+  });
+  const enqueue = await serve(project.run('enqueue'));
+
+  const chart = await render(await ensureProgram('helm'), {
+    existingSecret: 'mine',
+    workers: { sums: { queue: 'sums' } },
+  });
+  const [{ args, env, volumeMounts }] = chart.find('Deployment', 'work-sums').spec.template.spec.containers;
+  const emptyDirs = volumeMounts.map(({ name, mountPath }) => ({
+    source: mkdtempSync(join(folder.path, name)),
+    target: mountPath,
+  }));
+  for (const { source } of emptyDirs) chownSync(source, 1000, 1000);
+  const worker = images.work.run({
+    command: args,
+    env: {
+      ...Object.fromEntries(env.map(({ name, value }) => [name, value ?? workerApiKey])),
+      STAFETT_URL: enqueue.url,
+    },
+    mounts: [...emptyDirs, { source: repository, target: '/repository', readOnly: true }],
+  });
+  onTestFinished(() => worker.kill());
+  await worker.waitForLog('registered', 100_000);
+
+  const token = secrets.STAFETT_API_KEY;
+  const { id } = (await request('POST', `${enqueue.url}/v1/jobs`, { token, body: { queue: 'sums', payload: [2, 3] } }))
+    .body;
+  const read = async () => (await request('GET', `${enqueue.url}/v1/jobs/${id}`, { token })).body;
+  await until(async () => (await read()).finished_at, { timeoutMs: 200_000 });
+  expect(await read(), worker.logs()).toMatchObject({ state: 'succeeded', result: 5 });
+  expect(await worker.terminate()).toBe(0);
+}, 300_000);

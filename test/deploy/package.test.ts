@@ -8,6 +8,7 @@ import { createDatabase } from '../support/database.ts';
 import { SIGNING_SECRET } from '../support/keys.ts';
 import { startReceiver } from '../support/receiver.ts';
 import { output, ROOT, USER_ENV } from './command.ts';
+import { expectDashboard } from './dashboard.ts';
 import { urlOf } from './pod.ts';
 
 const folder = createFolder();
@@ -29,17 +30,25 @@ describe.each(Object.keys(sources))('installed from %s', (source) => {
   const stafett = join(cwd, 'node_modules/.bin/stafett');
   beforeAll(async () => void (await npm(cwd, 'install', await sources[source]())));
 
-  test('`stafett dev` delivers jobs from HTTP and from stafett/client', async () => {
+  test('`stafett dev` serves the dashboard, and runs jobs from HTTP, stafett/client and stafett/worker', async () => {
     const receiver = await startReceiver();
-    const dev = startChild(stafett, ['dev'], { cwd, env: { STAFETT_PORT: 0, STAFETT_SIGNING_SECRET: SIGNING_SECRET } });
+    writeFileSync(join(cwd, 'queues.yaml'), 'queues: { relay: { workers: true } }');
+    const env = { STAFETT_PORT: 0, STAFETT_SIGNING_SECRET: SIGNING_SECRET, STAFETT_CONFIG: 'queues.yaml' };
+    const dev = startChild(stafett, ['dev'], { cwd, env });
     onTestFinished(() => Promise.all([dev.stop(), receiver.stop()]));
     const url = await urlOf(dev);
+    await expectDashboard(url);
 
     await request('POST', `${url}/v1/jobs`, { token: null, body: { url: receiver.url, payload: 'http' } });
     const script = `import { createClient } from 'stafett/client';
-      import 'stafett/worker';
+      import { startWorker } from 'stafett/worker';
       const [url, target] = process.argv.slice(1);
-      await createClient({ url }).submit({ url: target, payload: 'client' });`;
+      const client = createClient({ url });
+      await client.submit({ queue: 'relay', payload: 'client' });
+      const worker = await startWorker({ url, queue: 'relay', async handler({ payload }) {
+        await client.submit({ url: target, payload });
+        setImmediate(() => worker.stop());
+      } });`;
     await output(process.execPath, ['--input-type=module', '--eval', script, url, receiver.url], { cwd });
 
     const requests = await receiver.waitFor(2);
@@ -56,7 +65,10 @@ describe.each(Object.keys(sources))('installed from %s', (source) => {
 
   test("its types check with no package but Node's types", async () => {
     const program = `import { createClient } from 'stafett/client';
-      export * as worker from 'stafett/worker';
+      import { startWorker } from 'stafett/worker';
+      await startWorker({ url: '', queue: 'a', handler: (job) => job.attempt.toFixed() });
+      // @ts-expect-error
+      await startWorker({ url: '', queue: 1 });
       export const id: string = (await createClient({ url: '' }).submit({ url: '' })).id;
       // @ts-expect-error
       createClient({ url: 1 });`;

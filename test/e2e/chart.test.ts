@@ -49,7 +49,7 @@ describe.skipIf(!helm)('the chart', () => {
       Object.values(envOf(chart, component)).flatMap((value) => (value.name === 'mine' ? value.key : []));
     expect(secrets('deliver')).toEqual(['DATABASE_URL', 'STAFETT_VAULT_MASTER_KEY', 'STAFETT_SIGNING_SECRET']);
     expect(secrets('work-resize')).toEqual(['STAFETT_WORKER_API_KEY']);
-    expect(secrets('enqueue')).toContain('STAFETT_VAULT_MASTER_KEY');
+    expect(secrets('enqueue')).toEqual(expect.arrayContaining(['STAFETT_VAULT_MASTER_KEY', 'STAFETT_SMTP_PASSWORD']));
     expect(JSON.stringify(podOf(chart, 'enqueue'))).not.toContain('SIGNING');
     expect(envOf(chart, 'enqueue').STAFETT_API_KEY.optional).toBeUndefined();
     expect(envOf(chart, 'enqueue').STAFETT_ALLOW_ANONYMOUS).toBe('false');
@@ -67,6 +67,7 @@ describe.skipIf(!helm)('the chart', () => {
     [{ signing: { secret: 'new' } }, ['deliver']],
     [{ auth: { apiKey: 'new' } }, ['enqueue']],
     [{ auth: { ...MINIMAL.auth, tokens: 'principals: []' } }, ['enqueue']],
+    [{ alerts: { sendgridApiKey: 'new' } }, ['enqueue']],
     [{ database: { url: 'postgres://new' } }, ['enqueue', 'deliver']],
     [{ vault: { masterKey: 'new' } }, ['enqueue', 'deliver']],
     [{ config: { queues: { mail: {} } } }, ['enqueue', 'deliver']],
@@ -74,6 +75,23 @@ describe.skipIf(!helm)('the chart', () => {
     const [before, after] = await Promise.all([render(helm, MINIMAL), render(helm, { ...MINIMAL, ...change })]);
     const checksum = (chart, role) => podOf(chart, role).metadata.annotations['checksum/settings'];
     expect(['enqueue', 'deliver'].filter((role) => checksum(before, role) !== checksum(after, role))).toEqual(rolled);
+  });
+
+  test('ships the alert rules and the dashboard as they are written, and scrapes both roles', async () => {
+    const on = { enabled: true, labels: { release: 'prometheus' } };
+    const chart = await render(helm, { ...MINIMAL, serviceMonitor: on, prometheusRule: on, grafanaDashboard: on });
+    const file = (name) => parse(readFileSync(join(CHART, 'files', name), 'utf8'));
+    const [monitor, rules] = [chart.find('ServiceMonitor', 'metrics'), chart.find('PrometheusRule', 'rules')];
+    const dashboard = chart.find('ConfigMap', 'dashboard');
+    expect(rules.spec).toEqual(file('prometheus-rules.yaml'));
+    expect(JSON.parse(dashboard.data['stafett.json'])).toEqual(file('grafana-dashboard.json'));
+    for (const { metadata } of [monitor, rules, dashboard]) expect(metadata.labels).toMatchObject(on.labels);
+    for (const role of ['enqueue', 'deliver']) {
+      expect(chart.find('Service', role)).toMatchObject({
+        metadata: { labels: monitor.spec.selector.matchLabels },
+        spec: { ports: [{ name: monitor.spec.endpoints[0].port }] },
+      });
+    }
   });
 
   test('routes only /v1 and /ui from outside', async () => {
