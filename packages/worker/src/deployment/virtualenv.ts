@@ -39,8 +39,8 @@ export async function preparePython(program: string, folder: string, context: St
     const tools = join(folder, 'poetry');
     await create(tools);
     await install(tools, 'poetry');
-    const poetry = join(tools, 'bin', 'poetry');
-    await runStep('poetry install', [poetry, 'install', '--no-interaction', '--no-root', '--only=main'], inside);
+    const poetry = [join(tools, 'bin', 'python'), '-I', '-m', 'poetry'] as const;
+    await runStep('poetry install', [...poetry, 'install', '--no-interaction', '--no-root', '--only=main'], inside);
   }
   return selected;
 }
