@@ -77,3 +77,8 @@ describe('a token file', () => {
     expect(message).not.toMatch(/hunter2|root-key/);
   });
 });
+
+test('no principal can pass for the config files in the audit log', () => {
+  const file = 'principals: [{name: Config Files, token: abc, grants: []}]';
+  expect(() => parseTokenFile('tokens.yaml', file, [])).toThrow('is the name of a built-in principal');
+});

@@ -8,7 +8,7 @@ import { readYaml, type YamlFile } from './policy/yaml.ts';
 const KEYS: readonly PropertyKey[] = ['principals', 'name', 'token', 'grants', 'queue', 'role'];
 const SYNTAX_ADVICE =
   'quote each token and *, use plain spaces (no tabs or no-break spaces), and end lines with LF or CRLF';
-const RESERVED_NAMES = Object.values(BUILT_IN).map(({ name }) => name);
+const RESERVED_NAMES = [...Object.values(BUILT_IN).map(({ name }) => name), 'config files'];
 
 const grant = z.strictObject({
   queue: z
