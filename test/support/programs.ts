@@ -15,7 +15,8 @@ export interface Source {
   probe?: string[];
 }
 
-const CACHE = join(homedir(), '.cache', 'stafett-test');
+/** Under root, Postgres runs as `nobody`, who cannot read root's home. */
+const CACHE = join(process.getuid?.() === 0 ? '/var/cache' : join(homedir(), '.cache'), 'stafett-test');
 
 /** Every program that `pnpm test` needs. */
 const KNOWN: Record<string, Source> = {
