@@ -34,7 +34,7 @@ function requestsOfPages(id: string): Record<string, string[]> {
     Destinations: ['/v1/destinations', '/v1/destinations?queue=default&window_seconds=3600'],
     Jobs: searches.map((search) => `/v1/jobs?${search}`),
     'One job': [`/v1/jobs/${id}`, `/v1/jobs/${id}/body`],
-    'Alerts, workers and audit': ['/v1/alerts', '/v1/workers', '/v1/audit'],
+    'Alerts, workers and audit': ['/v1/alerts', '/v1/workers', '/v1/autoscale', '/v1/audit'],
   };
 }
 
