@@ -61,7 +61,12 @@ beforeAll(async () => {
     },
     pendingJob: () => submit({ delay_seconds: 86_400 }),
     async deadJob() {
-      const [id] = await seed(install.sql, { count: 1, state: 'dead', queue: 'alpha', host: `127.0.0.1:${receiver.port}` });
+      const [id] = await seed(install.sql, {
+        count: 1,
+        state: 'dead',
+        queue: 'alpha',
+        host: `127.0.0.1:${receiver.port}`,
+      });
       jobIds.push(id);
       return id;
     },
