@@ -111,7 +111,10 @@ test('a changed vault entry reaches a new process, once the running job has fini
 test('one worker serves several queues, with a process for each slot', async () => {
   await tasks.createQueue('wide');
   await tasks.createQueue('unstored', { redis_storage: false, mode: 'one_shot' }, { worker: { concurrency: 1 } });
-  tasks.work('wide,unstored', {}, ['--concurrency', '2']);
+  tasks.work('wide,unstored', { STAFETT_WORKER_API_KEY: undefined, RUNQY_WORKER_API_KEY: WORKER_KEY }, [
+    '--concurrency',
+    '2',
+  ]);
   const wait_for = join(tasks.folder, 'both');
   const both = Promise.all([run('wide', { wait_for }), run('wide', { wait_for })]);
   await until(async () => (await tasks.install.api('GET', '/v1/queues/wide')).body.counts.in_flight === 2);

@@ -22,11 +22,12 @@ export async function preparePython(program: string, folder: string, context: St
   const python = join(venv, 'bin', 'python');
   const install = (where: string, ...what: string[]) =>
     runStep('pip install', [join(where, 'bin', 'python'), '-I', '-m', 'pip', 'install', '--no-input', ...what], inside);
-  // -I, or a file of the task's such as venv.py or random.py would replace Python's own module.
-  const create = (...args: string[]) => runStep('python3 -m venv', ['python3', '-I', '-m', 'venv', ...args], context);
-
   // The system's packages stay visible, so that an image can bring the large ones.
-  await create('--system-site-packages', ...(source ? [] : ['--without-pip']), venv);
+  // Without -I, a file of the task's such as random.py would replace Python's own module.
+  const create = (...args: string[]) =>
+    runStep('python3 -m venv', ['python3', '-I', '-m', 'venv', '--system-site-packages', ...args], context);
+
+  await create(...(source ? [] : ['--without-pip']), venv);
   if (source === 'requirements') await install(venv, '--requirement', 'requirements.txt');
   if (source === 'package') await install(venv, '.');
   if (source === 'dependencies') {

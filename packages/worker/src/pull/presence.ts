@@ -5,6 +5,7 @@ import { describeCall, type Status, type WorkerApi } from './api.ts';
 import { createBell } from './bell.ts';
 import type { HeldJobs } from './held-jobs.ts';
 
+const SHORTEST_PAUSE_MS = 50;
 const SHORTEST_WAIT_FOR_ANSWER_MS = 3000;
 
 export interface Presence {
@@ -41,7 +42,8 @@ export function keepPresence({
   let stopping = false;
   let failing = false;
 
-  const pauseMs = () => Math.min(HEARTBEAT_MS, ...assignments.map(({ lease_ms }) => lease_ms / 3));
+  const pauseMs = () =>
+    Math.max(SHORTEST_PAUSE_MS, Math.min(HEARTBEAT_MS, ...assignments.map(({ lease_ms }) => lease_ms / 3)));
 
   async function beat(): Promise<void> {
     const { leases, settle } = held.renewal();
