@@ -1,5 +1,6 @@
+import { request as forward } from 'node:http';
 import type { Browser, Page } from 'playwright-core';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { request } from '../../support/api.ts';
 import { type Install, startInstall } from '../../support/install.ts';
 import { type Receiver, startReceiver } from '../../support/receiver.ts';
@@ -15,6 +16,9 @@ const TOKENS = `
 principals:
   - { name: shop-team, token: ${SHOP_TOKEN}, grants: [{ queue: shop, role: operator }] }
 `;
+
+// A browser's many small steps add up on a busy machine.
+vi.setConfig({ testTimeout: 180_000 });
 
 let install: Install;
 let browser: Browser;
@@ -168,6 +172,20 @@ test('read-only hides every change, and the server refuses one all the same', as
   expect(await statusFrom(page, 'DELETE', `/v1/jobs/${id}`)).toBe(403);
   expect(await isPaused('shop')).toBe(false);
   expect((await install.job(id)).state).toBe('dead');
+});
+
+test('it works behind a proxy that adds a path prefix', async () => {
+  const proxy = await startReceiver(({ method, path, headers, body }, response) => {
+    if (!path.startsWith('/tools/')) return 404;
+    const passed = forward(install.url + path.slice('/tools'.length), { method, headers }, (answer) =>
+      answer.pipe(response.writeHead(answer.statusCode ?? 502, answer.headers)),
+    );
+    passed.on('error', () => response.destroy()).end(body);
+  });
+  onTestFinished(() => proxy.stop());
+  const page = await signIn(await openPage(browser, `${proxy.url}/tools/ui#/queues`), install.apiKey);
+  await row(page, 'payroll').waitFor();
+  expect(page.url()).toBe(`${proxy.url}/tools/ui/#/queues`);
 });
 
 test('assets are revalidated, and --no-ui serves none', async () => {

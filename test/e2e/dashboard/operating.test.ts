@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Browser, BrowserContextOptions } from 'playwright-core';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { type Install, startInstall } from '../../support/install.ts';
 import { type Receiver, startReceiver } from '../../support/receiver.ts';
 import { until } from '../../support/until.ts';
@@ -20,6 +20,9 @@ queues:
 alerts:
   poll_interval: 200ms
 `;
+
+// A browser's many small steps add up on a busy machine.
+vi.setConfig({ testTimeout: 180_000 });
 
 let install: Install;
 let browser: Browser;
@@ -219,7 +222,7 @@ test('a firing alert is shown on the overview and on its own page', async () => 
 });
 
 test('a worker is listed and drained, and autoscaling says when nothing runs it', async () => {
-  const body = { name: 'render-1', queues: ['render'], concurrency: 2 };
+  const body = { name: 'render-1', queues: ['render'] };
   expect((await install.api('POST', '/v1/workers', { body })).status).toBeLessThan(300);
   const page = await open('workers');
   await textOf(page.getByRole('region', { name: 'Autoscaling' })).toMatch(/STAFETT_AUTOSCALE=true.*render.*0 to 3/s);

@@ -1,4 +1,4 @@
-import type { ComponentChildren, JSX } from 'preact';
+import { type ComponentChildren, createPortal, type JSX } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { useAction } from '../state/action.ts';
 import { useSession } from '../state/session.ts';
@@ -23,7 +23,11 @@ export function ChangeButton({ label, look, dialog }: ChangeButtonProps): JSX.El
       <button type="button" class={look} onClick={() => setOpen(true)}>
         {label}
       </button>
-      {open && dialog(() => setOpen(false))}
+      {open &&
+        createPortal(
+          dialog(() => setOpen(false)),
+          document.body,
+        )}
     </>
   );
 }

@@ -23,7 +23,7 @@ interface ChartProps {
   title: string;
   about: string;
   stats: Stats;
-  /** The first is filled. */
+  /** The first is filled, and drawn on top. */
   series: readonly Series[];
   format(value: number): string;
   formatTick?: (value: number) => string;
@@ -109,14 +109,14 @@ export function Chart({
               {label}
             </text>
           ))}
-          {series.map(({ field, tone }, order) => {
+          {series.toReversed().map(({ field, tone }) => {
             const places = points.map((each, index) =>
               each[field] === null ? null : { x: x(index), y: y(each[field]) },
             );
             const marked = chosen === undefined ? undefined : places[chosen];
             return (
               <g key={field} class={tone}>
-                {order === 0 && <path class="area" d={linePath(places, BOTTOM)} />}
+                {field === series[0]?.field && <path class="area" d={linePath(places, BOTTOM)} />}
                 <path class="line" d={linePath(places.slice(0, -1))} />
                 <path class="line unfinished" d={linePath(places.slice(-2))} />
                 {marked && <circle cx={marked.x} cy={marked.y} r={4} />}

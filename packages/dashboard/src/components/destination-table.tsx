@@ -17,7 +17,7 @@ interface DestinationTableProps {
   rows: readonly DestinationStatus[];
   /** The queue or sub-queue that the rows were counted for. Links and redrives stay within it. */
   queue: string | undefined;
-  empty: JSX.Element;
+  empty?: JSX.Element;
 }
 
 export function DestinationTable({ rows, queue, empty }: DestinationTableProps): JSX.Element {
@@ -59,7 +59,7 @@ export function DestinationTable({ rows, queue, empty }: DestinationTableProps):
         </>
       ),
     },
-    { title: 'Attempt', kind: 'number', cell: (row) => formatDuration(row.duration_ms) },
+    { title: 'Duration', kind: 'number', cell: (row) => formatDuration(row.duration_ms) },
     { title: 'Latency', kind: 'number', cell: (row) => formatDuration(row.latency_ms) },
     {
       title: 'Backlog',
@@ -73,17 +73,15 @@ export function DestinationTable({ rows, queue, empty }: DestinationTableProps):
     },
     {
       title: '',
-      cell: (row) => (
-        // Hidden and not removed, or an open dialog would go with the last dead job.
-        <span class={row.dead > 0 ? undefined : 'spent'}>
+      cell: (row) =>
+        row.dead > 0 && (
           <BulkButton
             label="Redrive"
             operation="redrive"
             queue={jobsOf(row).queue}
             filter={{ destination: row.destination ?? undefined }}
           />
-        </span>
-      ),
+        ),
     },
   ];
   return <Table rows={rows} columns={columns} id={(row) => `${row.queue} ${row.destination}`} empty={empty} />;

@@ -23,7 +23,7 @@ export function DestinationsPage({ route }: PageProps): JSX.Element {
   return (
     <Page
       title="Destinations"
-      about="Worst first. Latency is the mean time from due to success, retries included."
+      about="Worst first. Duration is that of one attempt; latency runs from due to success."
       actions={
         <>
           <QueueFilter route={route} />

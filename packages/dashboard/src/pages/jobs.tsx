@@ -34,7 +34,6 @@ const COLUMNS: readonly Column<Job>[] = [
   { title: 'Queue', cell: fullQueueName },
   {
     title: 'Last error',
-    kind: 'text',
     cell(job) {
       const errorType = job.attempts.at(-1)?.error_type;
       return errorType ? <code>{errorType}</code> : (job.dead_reason ?? NONE);

@@ -1,4 +1,4 @@
-import type { QueueStatus, Stats } from '@stafett/client/types';
+import type { DestinationStatus, QueueStatus, Stats } from '@stafett/client/types';
 import { canAnywhere } from '@stafett/core/access';
 import type { JSX } from 'preact';
 import { Chart } from '../components/chart.tsx';
@@ -55,22 +55,8 @@ export function OverviewPage({ route }: PageProps): JSX.Element {
           <>
             <Troubles queues={queues} firing={firing.length} />
             <Totals stats={stats} queues={queues} queue={queue} />
-            {destinations.length > 0 ? (
-              <>
-                <Charts stats={stats} />
-                <Card
-                  title="Destinations that need attention"
-                  about="Over the last 15 minutes"
-                  actions={<a href={href(['destinations'], { queue })}>All destinations</a>}
-                >
-                  <DestinationTable
-                    rows={destinations.filter((row) => row.dead > 0 || ['bad', 'warn'].includes(healthOf(row).tone))}
-                    queue={queue}
-                    empty={<Empty icon="check" title="No destination is failing" />}
-                  />
-                </Card>
-              </>
-            ) : stats.points.some((point) => point.enqueued > 0) ? (
+            <Ailing destinations={destinations} queue={queue} />
+            {destinations.length > 0 || stats.points.some((point) => point.enqueued > 0) ? (
               <Charts stats={stats} />
             ) : (
               <div class="card">
@@ -103,6 +89,26 @@ function Troubles({ queues, firing }: { queues: QueueStatus[]; firing: number })
         </span>
       ))}
     </Notice>
+  );
+}
+
+function Ailing({
+  destinations,
+  queue,
+}: {
+  destinations: DestinationStatus[];
+  queue: string | undefined;
+}): JSX.Element | null {
+  const rows = destinations.filter((row) => row.dead > 0 || ['bad', 'warn'].includes(healthOf(row).tone));
+  if (rows.length === 0) return null;
+  return (
+    <Card
+      title="Destinations that need attention"
+      about="Over the last 15 minutes"
+      actions={<a href={href(['destinations'], { queue })}>All destinations</a>}
+    >
+      <DestinationTable rows={rows} queue={queue} />
+    </Card>
   );
 }
 

@@ -97,8 +97,8 @@ function PolicyActions({ name }: { name: string }): JSX.Element {
 
   return (
     <>
-      <EditPolicy label="Edit policy" title={`The own policy of ${name}`} calls={calls} />
-      <Change label="Delete" title={`Delete the saved policy of ${name}`} verb="Delete" danger change={remove}>
+      <EditPolicy label="Edit policy" title={`Edit the policy of ${name}`} calls={calls} />
+      <Change label="Delete policy" title={`Delete the saved policy of ${name}`} verb="Delete" danger change={remove}>
         <p>
           A queue that is in a config file goes back to what the file says. Any other is removed: it takes no new jobs,
           and finishes those that it has.

@@ -14,7 +14,7 @@ export interface Loading<Data> {
 }
 
 /**
- * Loads now, after every change, and again `refreshMs` after each answer while the tab is visible. `inputs` are
+ * Loads now, after every change, and again `refreshMs` after each answer while the page is in view. `inputs` are
  * what `load` depends on. With a `refreshMs` of 0 it loads once for each set of inputs.
  */
 export function useLoad<Data>(
@@ -40,11 +40,13 @@ export function useLoad<Data>(
       if (stop.signal.aborted) return;
       endIfExpired(session, outcome.error);
       setResult((before) => ({ ...(before.key === key ? before : { key }), ...outcome }));
-      if (refreshMs > 0) timer = setTimeout(runWhenVisible, refreshMs);
+      if (refreshMs > 0) timer = setTimeout(runWhenWatched, refreshMs);
     }
 
-    function runWhenVisible(): void {
+    function runWhenWatched(): void {
       if (document.hidden) document.addEventListener('visibilitychange', run, { once: true, signal: stop.signal });
+      // A refresh could take away the row that an open dialog belongs to.
+      else if (document.querySelector('dialog')) timer = setTimeout(runWhenWatched, refreshMs);
       else void run();
     }
 
