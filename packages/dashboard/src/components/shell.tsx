@@ -10,7 +10,7 @@ import { Page } from './page.tsx';
 import { Empty, ErrorNotice } from './states.tsx';
 import { ThemeButton } from './theme.tsx';
 
-const NEWS_MS = 6000;
+const NEWS_MS = 10_000;
 /** Who `stafett dev` takes everybody for when it has no key. There is no session to end. */
 const DEVELOPER = 'stafett-dev';
 
