@@ -54,7 +54,7 @@ export function PauseButton({ name, paused }: { name: string; paused: boolean })
       verb="Pause"
       change={() => queues.pause(name).then(() => `Paused ${name}.`)}
     >
-      <p>Attempts under way will finish, and no more will start. New jobs are still accepted.</p>
+      <p>Within a second, no more attempts will start. Those under way finish, and new jobs are still accepted.</p>
     </Change>
   );
 }
