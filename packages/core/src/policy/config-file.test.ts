@@ -281,3 +281,10 @@ test('the examples in the manual are valid', () => {
   expect(examples.length).toBeGreaterThan(1);
   for (const example of examples) expect(refusal(example)).toBe('');
 });
+
+test('of very many unknown keys all are counted, and only the first are given advice', () => {
+  const written = Object.fromEntries(Array.from({ length: 5000 }, (_, index) => [`priority${index}`, 1]));
+  const { faults } = check(yamlForm.queue, written);
+  expect(faults).toHaveLength(5000);
+  expect(faults.filter(({ message }) => message.includes('the nearest is "priority"'))).toHaveLength(200);
+});

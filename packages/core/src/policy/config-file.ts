@@ -18,9 +18,16 @@ export type ConfigFile = GoodFile | { name: string; config?: undefined; refusal:
 
 const MOST_SHOWN = 20;
 
-export function parseConfigFile(name: string, shownAs: string, source: Uint8Array | string): ConfigFile {
+/** `tally.values` grows by what the file expands to, whether it is good or not. */
+export function parseConfigFile(
+  name: string,
+  shownAs: string,
+  source: Uint8Array | string,
+  tally = { values: 0 },
+): ConfigFile {
   try {
     const yaml = readYaml(source, shownAs);
+    tally.values += yaml.count;
     // A failed download or redirect leaves one, and it would remove every queue that the file had.
     if (Buffer.from(source).toString().trim() === '') {
       return { name, refusal: `${shownAs}: is empty; write queues: {} if it is meant to define nothing` };

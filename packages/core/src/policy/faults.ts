@@ -12,6 +12,8 @@ export interface Fault {
 export type Checked<Value> = { value: Value; faults?: undefined } | { value?: undefined; faults: Fault[] };
 
 const LONGEST_KEY_SHOWN = 80;
+/** Finding the nearest key is slow, and only the first few faults are ever shown. */
+const MOST_KEYS_ADVISED = 200;
 
 /** `queues.mail.sub_queues[0].name`. A key that is not plain text is quoted, so that it cannot disturb a terminal. */
 export function formatPath(path: Path): string {
@@ -29,9 +31,12 @@ function escapeCharacter(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
 
-/** Parses with a schema. Each unknown key is a fault of its own, with the nearest real key. */
+/** Parses with a schema. Each unknown key is a fault of its own, and the first ones name the nearest real key. */
 export function check<Value>(schema: z.ZodType<Value>, input: unknown): Checked<Value> {
-  const result = schema.safeParse(input, { error: explain });
+  let advised = 0;
+  const advise: Advise = (key, known) =>
+    known.length > 0 && advised++ < MOST_KEYS_ADVISED ? `; the nearest is "${nearest(key, known)}"` : '';
+  const result = schema.safeParse(input, { error: (issue) => explain(issue, advise) });
   if (result.success) return { value: result.data };
   return {
     faults: result.error.issues.flatMap((issue): Fault[] => {
@@ -56,14 +61,15 @@ const TYPE_NAMES: Record<string, string> = {
   boolean: 'true or false',
 };
 
-function explain(issue: z.core.$ZodRawIssue): string | undefined {
+type Advise = (key: string, known: readonly string[]) => string;
+
+function explain(issue: z.core.$ZodRawIssue, advise: Advise): string | undefined {
   if (issue.input === undefined) return 'is required';
   switch (issue.code) {
     case 'unrecognized_keys': {
       // Only here is the object's schema at hand, so the advice for each key travels as one line of the message.
       const known = Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});
-      const advice = (key: string) => (known.length > 0 ? `; the nearest is "${nearest(key, known)}"` : '');
-      return issue.keys.map((key) => `unknown key${advice(key)}`).join('\n');
+      return issue.keys.map((key) => `unknown key${advise(key, known)}`).join('\n');
     }
     case 'invalid_type': {
       const quotable = issue.expected === 'string' && ['number', 'boolean'].includes(typeof issue.input);

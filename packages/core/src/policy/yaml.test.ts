@@ -48,6 +48,8 @@ test.each([
   ['an unquoted glob', 'a: [*.Error]', 'quote a leading *'],
   ['an alias inside its own anchor', 'a: &a [*a]', 'names no anchor'],
   ['an alias bomb', bomb, 'more than the limit of 250000 values'],
+  ['many aliases of a long text', `a: &a ${'x'.repeat(8000)}\nb: [${Array(2000).fill('*a')}]`, 'limit of 250000'],
+  ['many aliases of a long key', `a: &a {${'x'.repeat(999)}: 1}\nb: [${Array(9000).fill('*a')}]`, 'limit of 250000'],
   ['deep nesting', `${'['.repeat(40)}${']'.repeat(40)}`, 'deeper than the limit of 32'],
   ['nesting that would overflow the stack', '['.repeat(500_000), 'deeper than the limit of 32'],
   ['a large file', '#'.repeat(MAX_YAML_BYTES + 1), 'limit of 1 MiB'],

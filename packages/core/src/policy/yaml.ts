@@ -19,7 +19,9 @@ import { check, type Fault, formatPath, type Path } from './faults.ts';
 /** As much as a Kubernetes ConfigMap or Secret holds. */
 export const MAX_YAML_BYTES = 1024 * 1024;
 /** Counted after aliases are expanded. A full file of real policy has about 60,000. */
-const MAX_VALUES = 250_000;
+export const MAX_VALUES = 250_000;
+/** Text counts as one value more for each run of this many characters, or aliases of a long one would be free. */
+const CHARACTERS_PER_VALUE = 32;
 const MAX_DEPTH = 32;
 const MAX_FAULTS_SHOWN = 20;
 
@@ -28,6 +30,8 @@ type Fail = (offset: number | undefined, message: string) => never;
 export interface YamlFile {
   /** Null for a file that holds only comments. */
   value: unknown;
+  /** How many values it counts as, with its aliases expanded. */
+  count: number;
   /** The line of the key or item at a path, or of the nearest enclosing one that the file has. */
   lineOf(path: Path): number;
   /** The error that lists these faults, one `file:line: path: message` to a line. */
@@ -61,7 +65,7 @@ export function readYaml(source: Uint8Array | string, file: string): YamlFile {
   }
   const [document, second] = documents.filter(({ contents }) => contents && !(isScalar(contents) && !contents.source));
   if (second) fail(second.range[0], 'a second document starts here; give it a file of its own');
-  const { value, offsets } = expand(document, fail);
+  const { value, count, offsets } = expand(document, fail);
 
   function lineOf(path: Path): number {
     let offset = 0;
@@ -85,7 +89,7 @@ export function readYaml(source: Uint8Array | string, file: string): YamlFile {
     return new OperatorError(lines.join('\n'));
   }
 
-  return { value, lineOf, refuse };
+  return { value, count, lineOf, refuse };
 }
 
 /** Stops as soon as the text is too deep, before a tree has been built of all of it. */
@@ -123,6 +127,7 @@ function decode(source: Uint8Array | string, file: string): string {
 function expand(document: Document | undefined, fail: Fail) {
   const offsets = new Map<unknown, Map<string, number | undefined>>();
   const anchors = new Map<string, { value: unknown; count: number }>();
+  const weigh = (text = '') => Math.floor(text.length / CHARACTERS_PER_VALUE);
   let count = 0;
 
   function read(node: unknown): unknown {
@@ -137,6 +142,7 @@ function expand(document: Document | undefined, fail: Fail) {
       value = target.value;
     } else if (isScalar(node)) {
       value = node.value;
+      count += weigh(node.source);
     } else if (isSeq(node)) {
       value = node.items.map((item) => read(item));
       offsets.set(value, new Map(node.items.map((item, index) => [String(index), (item as Node | null)?.range?.[0]])));
@@ -158,6 +164,7 @@ function expand(document: Document | undefined, fail: Fail) {
       const key = isScalar(pair.key) ? (pair.key.source ?? '') : fail(offset, 'a key must be plain text');
       if (own.has(key)) fail(offset, `${formatPath([key])} is given twice`);
       if (key === '__proto__') fail(offset, '__proto__ cannot be a key');
+      count += weigh(key);
       const value = read(pair.value);
       if (key !== '<<') {
         own.add(key);
@@ -179,5 +186,6 @@ function expand(document: Document | undefined, fail: Fail) {
     return block;
   }
 
-  return { value: read(document?.contents), offsets };
+  const value = read(document?.contents);
+  return { value, count, offsets };
 }

@@ -33,3 +33,10 @@ test.each([
 test('a path that does not exist is named', async () => {
   await expect(readConfigFiles(join(folderOf(0, 0), 'queues.yml'))).rejects.toThrow('queues.yml: does not exist');
 });
+
+test('small files whose aliases together expand too far are refused', async () => {
+  const folder = folderOf(0, 0);
+  const text = `a: &a [${Array(500).fill(1)}]\nb: [${Array(400).fill('*a')}]`;
+  for (const name of 'abc') writeFileSync(join(folder, `${name}.yaml`), text);
+  await expect(readConfigFiles(folder)).rejects.toThrow('expand to more than the limit of 500000 values');
+});

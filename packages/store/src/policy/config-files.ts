@@ -3,10 +3,11 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { errorType, OperatorError } from '@stafett/core/log';
 import { type ConfigFile, parseConfigFile } from '@stafett/core/policy/config-file';
-import { MAX_YAML_BYTES } from '@stafett/core/policy/yaml';
+import { MAX_VALUES, MAX_YAML_BYTES } from '@stafett/core/policy/yaml';
 
 const MAX_FILES = 500;
 const MAX_TOTAL_BYTES = 4 * MAX_YAML_BYTES;
+const MAX_TOTAL_VALUES = 2 * MAX_VALUES;
 
 interface Found {
   name: string;
@@ -17,9 +18,13 @@ interface Found {
 /** Reads a file, or the YAML files of a folder. Throws when it cannot tell which files there are. */
 export async function readConfigFiles(path: string, shownAs = path): Promise<ConfigFile[]> {
   const files: ConfigFile[] = [];
+  const tally = { values: 0 };
   for (const found of await findFiles(path, shownAs)) {
     const shown = found.path === path ? shownAs : join(shownAs, found.name);
-    files.push(parseConfigFile(found.name, shown, await readFile(found.path).catch(unreadable(shown))));
+    files.push(parseConfigFile(found.name, shown, await readFile(found.path).catch(unreadable(shown)), tally));
+    if (tally.values > MAX_TOTAL_VALUES) {
+      throw new OperatorError(`${shownAs}: its files expand to more than the limit of ${MAX_TOTAL_VALUES} values`);
+    }
   }
   return files;
 }
