@@ -69,6 +69,7 @@ test('a password goes without TLS only when tls is false', async () => {
   expect(server.mails).toMatchObject([{ user: 'ann', secure: false }]);
   expect(await tryChannel({ smtp: { ...smtp, tls: false, password: 'wrong' } })).toMatch(/535/);
   expect(await tryChannel({ smtp: { ...smtp, password: null } })).toMatch(/STAFETT_SMTP_PASSWORD/);
+  await install.enqueue.waitForLog(/alert not sent.*STAFETT_SMTP_PASSWORD/);
 });
 
 test('a relay with no login and no TLS takes mail, unless tls is true', async () => {

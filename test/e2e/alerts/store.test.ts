@@ -84,6 +84,29 @@ test('a resolution waits for its alert, and reminders do not pile up behind it',
   expect((await claim()).message.text).toBe('resolved');
 });
 
+test("an alert waits for the resolution of the one before it, and not for another queue's", async () => {
+  await save(await turn(), firing(), 'resolved');
+  const resolution = await claim();
+  await recordAttempt(database, resolution, { error: 'No.', retryInMs: 60_000 });
+  await save(await turn(), firing(), 'firing');
+  await save(await turn(), { ...firing(), queue: 'other' }, 'elsewhere');
+  expect((await claim()).message.text).toBe('elsewhere');
+  expect(await claim()).toBeUndefined();
+  await recordAttempt(database, resolution, {});
+  expect((await claim()).message.text).toBe('firing');
+});
+
+test.each(['reminder', 'resolved'])('a full mailbox does not keep the event %s from the others', async (event) => {
+  const alert = firing();
+  await save(await turn(), alert, 'firing');
+  await recordAttempt(database, await claim(), { error: '452', retryInMs: 0, recipients: ['full@example.com'] });
+  await save(await turn(), alert, event);
+  const again = await claim();
+  expect(again.recipients).toEqual(['full@example.com']);
+  await recordAttempt(database, again, { error: '452', retryInMs: 60_000 });
+  expect(await claim()).toMatchObject({ message: { text: event }, recipients: null });
+});
+
 test('a lapsed claim is taken over, and its late result changes nothing', async () => {
   await save(await turn(), firing(), 'firing');
   const lapsed = await claim(0);

@@ -18,7 +18,10 @@ export interface AttemptResult {
   recipients?: string[];
 }
 
-/** Leases the oldest due notification of a channel. One alert's go in order: a resolution never overtakes its alert. */
+/**
+ * Leases the oldest due notification of a channel. One topic's go in order, so that a resolution neither overtakes its
+ * alert nor arrives as the last word after the next one.
+ */
 export async function claimNotification(
   queryable: Queryable,
   channel: Channel,
@@ -31,7 +34,7 @@ export async function claimNotification(
        SELECT id FROM stafett.alert_notifications due
        WHERE state = 'pending' AND channel = $1::text AND next_attempt_at <= now() AND NOT EXISTS (
          SELECT FROM stafett.alert_notifications
-         WHERE alert_id = due.alert_id AND channel = due.channel AND place < due.place AND state = 'pending')
+         WHERE topic = due.topic AND channel = due.channel AND place < due.place AND state = 'pending')
        ORDER BY place LIMIT 1 FOR UPDATE SKIP LOCKED)
      RETURNING id, message, recipients, attempts`,
     [channel, leaseMs],
@@ -39,15 +42,24 @@ export async function claimNotification(
   return claimed;
 }
 
-/** Changes nothing once the notification has been claimed again. A test gets one attempt: somebody is waiting for it. */
+/**
+ * Changes nothing once the notification has been claimed again. A test gets one attempt: somebody is waiting for it.
+ * One that only some recipients lack gives way to the next of its topic, or a full mailbox would hold up all the others.
+ */
 export async function recordAttempt(
   queryable: Queryable,
   { id, attempts }: Notification,
   { retryInMs, error, recipients }: AttemptResult,
 ): Promise<void> {
   await queryable.query(
-    `UPDATE stafett.alert_notifications
-     SET state = CASE WHEN $3::float8 IS NULL THEN 'sent' WHEN alert_id IS NULL THEN 'failed' ELSE state END,
+    `UPDATE stafett.alert_notifications tried
+     SET state = CASE
+         WHEN $3::float8 IS NULL THEN 'sent'
+         WHEN alert_id IS NULL THEN 'failed'
+         WHEN coalesce($5::text::json, recipients) IS NOT NULL AND EXISTS (
+           SELECT FROM stafett.alert_notifications
+           WHERE topic = tried.topic AND channel = tried.channel AND place > tried.place AND state = 'pending') THEN 'sent'
+         ELSE state END,
        next_attempt_at = now() + make_interval(secs => coalesce($3::float8, 0) / 1000), attempted_at = now(),
        error = $4::text, recipients = coalesce($5::text::json, recipients)
      WHERE id = $1::uuid AND attempts = $2::int`,

@@ -1,5 +1,5 @@
 import type { Channel } from '@stafett/core/alerts/schema';
-import { errorType, type Log } from '@stafett/core/log';
+import { errorType, type Log, OperatorError } from '@stafett/core/log';
 import { repeat, type Service } from '@stafett/core/service';
 import type { Queryable } from '../database.ts';
 import { type AttemptResult, claimNotification, type Notification, recordAttempt } from './notifications.ts';
@@ -56,7 +56,10 @@ export function startOutbox({ database, log, channel, sender, count }: OutboxOpt
         log.warn('alert not sent', { ...fields, error: 'TIMEOUT' });
         return { error: 'No answer came in time.', retryInMs };
       }
-      log.warn('alert not sent', { ...fields, error: errorType(error) });
+      log.warn('alert not sent', {
+        ...fields,
+        error: error instanceof OperatorError ? error.message : errorType(error),
+      });
       return { error: storable((error instanceof Error && error.message) || errorType(error)), retryInMs };
     } finally {
       clearTimeout(timer);

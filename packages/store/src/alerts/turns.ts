@@ -39,7 +39,7 @@ export async function takeTurn(queryable: Queryable, intervalMs: number): Promis
 
 /**
  * Saves the alerts together with their notifications, unless another evaluation was saved since the turn was taken.
- * A reminder is left out while an earlier notification of its alert waits for the same channel.
+ * A reminder is left out while an earlier notification of its alert has reached nobody on the same channel.
  */
 export async function saveTurn(
   queryable: Queryable,
@@ -64,13 +64,15 @@ export async function saveTurn(
        ON CONFLICT (id) DO UPDATE SET summary = excluded.summary, value = excluded.value, threshold = excluded.threshold,
          channels = excluded.channels, fired_at = excluded.fired_at, notified_at = excluded.notified_at,
          resolved_at = excluded.resolved_at
+       RETURNING id, queue || ' ' || type AS topic
      ), queued AS (
-       INSERT INTO stafett.alert_notifications (alert_id, channel, event, message)
-       SELECT "alertId", channel, event, message
-       FROM won, json_to_recordset($4::text::json) AS given ("alertId" uuid, channel text, event text, message json)
+       INSERT INTO stafett.alert_notifications (alert_id, topic, channel, event, message)
+       SELECT "alertId", topic, channel, event, message
+       FROM json_to_recordset($4::text::json) AS given ("alertId" uuid, channel text, event text, message json)
+       JOIN saved ON saved.id = "alertId"
        WHERE event <> 'reminder' OR NOT EXISTS (
          SELECT FROM stafett.alert_notifications
-         WHERE alert_id = given."alertId" AND channel = given.channel AND state = 'pending')
+         WHERE alert_id = given."alertId" AND channel = given.channel AND state = 'pending' AND recipients IS NULL)
      )
      SELECT version FROM won`,
     [version, JSON.stringify(alerts), JSON.stringify(dropped), JSON.stringify(notifications)],

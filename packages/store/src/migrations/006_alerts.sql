@@ -34,6 +34,8 @@ CREATE TABLE stafett.alert_notifications (
   place bigint GENERATED ALWAYS AS IDENTITY,
   -- Null for a test.
   alert_id uuid REFERENCES stafett.alerts ON DELETE CASCADE,
+  -- The alert's queue and type. A channel sends the messages of one topic in order. Null for a test.
+  topic text,
   channel text NOT NULL,
   event text NOT NULL,
   message json NOT NULL,
@@ -49,5 +51,6 @@ CREATE TABLE stafett.alert_notifications (
   error text
 );
 CREATE INDEX alert_notifications_due ON stafett.alert_notifications (channel, place) WHERE state = 'pending';
+CREATE INDEX alert_notifications_in_order ON stafett.alert_notifications (channel, topic, place) WHERE state = 'pending';
 CREATE INDEX alert_notifications_by_alert ON stafett.alert_notifications (alert_id, place);
 CREATE INDEX alert_notifications_by_attempt ON stafett.alert_notifications (channel, attempted_at);
