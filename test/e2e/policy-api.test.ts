@@ -1,6 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { forgetDrained } from '@stafett/store/policy/drained';
+import { openPostgres } from '@stafett/store/postgres';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { request } from '../support/api.ts';
 import { type Install, startInstall } from '../support/install.ts';
 import { until } from '../support/until.ts';
@@ -135,6 +137,21 @@ test('a removed queue takes no jobs, and is gone once it holds none', async () =
   await until(async () => (await read('leaving')).status === 404);
 });
 
+test('a removed queue is kept for a job whose transaction is still open', async () => {
+  const database = openPostgres(install.database.url);
+  onTestFinished(() => database.close());
+  await config('PUT', 'late', {});
+  await install.sql.begin(async (transaction) => {
+    await transaction`SELECT stafett.enqueue(url => ${HOOKS}, queue => 'late')`;
+    await config('DELETE', 'late');
+    await database.query(
+      `UPDATE stafett.policy_entries SET written_at = now() - interval '1 hour' WHERE name = 'late'`,
+    );
+    expect(await forgetDrained(database)).toEqual([]);
+  });
+  expect((await read('late')).body).toMatchObject({ removed: true, counts: { pending: 1 } });
+});
+
 test('the queue named default outlives a DELETE', async () => {
   await config('PUT', 'default', { retry: { max_attempts: 1 } });
   await config('DELETE', 'default');
@@ -197,6 +214,12 @@ describe('stafett config', () => {
     await install.cli(['config', 'set', '--alerts', write('alerts.yaml', stdout.replace('2h', '3h'))]);
     const [stored] = await install.sql`SELECT body FROM stafett.policy_entries WHERE scope = 'alerts'`;
     expect(stored.body).toEqual({ ...body, repeat_interval: 10_800_000 });
+  });
+
+  test('says what is wrong with a missing file, and with a block that keeps its heading', async () => {
+    expect((await install.cli(['config', 'set', 'typed'])).stderr).toContain('and then the file');
+    const { stderr } = await install.cli(['config', 'set', '--alerts', write('headed.yaml', 'alerts: {rules: []}')]);
+    expect(stderr).toContain('headed.yaml:1: alerts: give the keys under it alone');
   });
 
   test('validates with no server', async () => {

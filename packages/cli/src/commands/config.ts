@@ -50,10 +50,11 @@ export function addConfigCommand(program: Command): void {
   remote('set [queue] [file]', 'Create a queue, or replace what it sets, from a YAML file or a .json file.')
     .usage('[options] <queue | --defaults | --alerts> <file>')
     .action(async (first: string | undefined, second: string | undefined, options: Options, command: Command) => {
-      const [queue, file] = second === undefined ? [undefined, first] : [first, second];
+      const isGlobal = (options.defaults || options.alerts) && second === undefined;
+      const [queue, file] = isGlobal ? [undefined, first] : [first, second];
+      if (!file) throw new OperatorError('Name a queue, --defaults or --alerts, and then the file of its policy.');
       const { path, block, shown } = targetOf(queue, options);
-      if (!file) throw new OperatorError('Name the file that holds the policy.');
-      const body = await readLayer(file, (/\.json$/i.test(file) ? jsonForm : yamlForm)[block]);
+      const body = await readLayer(file, block);
       await withClient(command, async (client) => {
         print(options, await client.request('PUT', path, { body }), () => `Set ${shown}.`);
       });
@@ -96,13 +97,16 @@ function targetOf(queue: string | undefined, { defaults, alerts }: Options) {
 }
 
 /** Checked here as well as by the server, since only this side knows the lines. */
-async function readLayer(file: string, schema: Schema): Promise<unknown> {
+async function readLayer(file: string, block: 'queue' | 'defaults' | 'alerts'): Promise<unknown> {
   const yaml = readYaml(await readFile(file).catch(unreadable(file)), file);
   if (yaml.value === null) throw new OperatorError(`${file}: is empty; write {} for a policy that sets nothing`);
   if (Object.hasOwn(yaml.value as object, 'queues')) {
     throw yaml.refuse([{ path: ['queues'], message: "give one queue's keys alone; a whole file goes to --config" }]);
   }
-  const checked = check(schema, yaml.value);
+  if (block !== 'queue' && Object.hasOwn(yaml.value as object, block)) {
+    throw yaml.refuse([{ path: [block], message: 'give the keys under it alone, without this line' }]);
+  }
+  const checked = check<unknown>((/\.json$/i.test(file) ? jsonForm : yamlForm)[block], yaml.value);
   if (checked.faults) throw yaml.refuse(checked.faults);
   return checked.value;
 }
