@@ -9,6 +9,7 @@ queues:
   batched: {worker: {batch_size: 3}, execution: {lease: 1h}}
   unbatched: {execution: {lease: 1h}}
   long-lease: {execution: {lease: 1h}}
+  short-lease: {execution: {lease: 2s, heartbeat: true}}
 `;
 
 let install: Install;
@@ -91,13 +92,16 @@ test("a long lease keeps a crashed deliverer's job from the next one", async () 
   const receiver = await gatedReceiver();
   const leased = await install.submit({ queue: 'long-lease', url: receiver.url });
   await receiver.waitFor(1);
-  const ordinary = await install.submit({ url: receiver.url });
+  const brief = await install.submit({ queue: 'short-lease', url: receiver.url });
   await receiver.waitFor(2);
   await install.deliverers[0].kill();
   receiver.open();
 
   await install.startDeliver();
-  await install.waitForJob(ordinary.id);
+  await install.waitForJob(brief.id);
+  const [{ left }] = await install.sql`
+    SELECT date_part('epoch', lease_until - now()) AS left FROM stafett.pending WHERE job_id = ${leased.id}`;
+  expect(left).toBeGreaterThan(3000);
   expect((await install.job(leased.id)).state).toBe('in_flight');
   expect(receiver.requestsFor(leased.id)).toHaveLength(1);
 });

@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { watchSource } from '@stafett/enqueue/config/watch';
+import { configSource } from '@stafett/store/policy/config-source';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { type Install, startInstall } from '../support/install.ts';
 import { startReceiver } from '../support/receiver.ts';
@@ -69,6 +71,7 @@ describe('a file', () => {
     await install.api('PUT', path, { body: { retry: { max_attempts: 2 } } });
     await restart({ STAFETT_CONFIG: at('config.yaml') });
     expect(await source()).toBe('api');
+    expect(install.enqueue.logs().match(/(?<=the file has no effect.* key=).*/g)).toEqual(['queues.mail']);
     expect((await queue('mail')).policy.retry).toMatchObject({ max_attempts: 2, initial_backoff: 3000 });
 
     expect((await install.api('DELETE', path)).status).toBe(204);
@@ -162,7 +165,7 @@ test('a watch sees Kubernetes swap the folder behind a ConfigMap', async () => {
   write('map/..2/queues.yaml', withAttempts('mapped', 2));
   symlinkSync('..1', at('map/..data'));
   symlinkSync('..data/queues.yaml', at('map/queues.yaml'));
-  await restart({}, ['--config', at('map'), '--watch']);
+  await restart({ STAFETT_WATCH: true }, ['--config', at('map')]);
   expect(await attemptsOf('mapped')).toBe(1);
 
   symlinkSync('..2', at('map/..next'));
@@ -203,14 +206,23 @@ describe('a git repository', () => {
     expect(stderr).not.toContain('s3cret');
   });
 
-  test('is read at its branch and path, and a watch follows commits', async () => {
+  test('is read at its branch and path', async () => {
     const env = { STAFETT_CONFIG_REPO: `file://${at('repo')}`, STAFETT_CONFIG: 'policy' };
     await restart(env);
     expect(await attemptsOf('versioned')).toBe(1);
 
-    await restart({ ...env, STAFETT_CONFIG_BRANCH: 'live', STAFETT_WATCH: true });
+    await restart({ ...env, STAFETT_CONFIG_BRANCH: 'live' });
     expect(await attemptsOf('versioned')).toBe(2);
+  });
+
+  test('is followed by a watch, here one that need not wait 15 s', async () => {
+    const source = { ...configSource({ configRepo: at('repo'), configBranch: 'live', config: 'policy' }), pollMs: 100 };
+    const seen = [];
+    const note = async (news) => void seen.push(news);
+    const watching = watchSource(source, await source.revision(), { apply: note, report: note });
+    onTestFinished(() => watching.stop());
     commit(3);
-    await reaches('versioned', 3);
+    await until(() => seen.length > 0);
+    expect(seen).toMatchObject([[{ config: { queues: { versioned: { retry: { max_attempts: 3 } } } } }]]);
   });
 });

@@ -288,3 +288,14 @@ test('of very many unknown keys all are counted, and only the first are given ad
   expect(faults).toHaveLength(5000);
   expect(faults.filter(({ message }) => message.includes('the nearest is "priority"'))).toHaveLength(200);
 });
+
+test.each([
+  ['queues: {q: {lease: 5s}}', 'the nearest is "execution.lease"'],
+  ['queues: {q: {max_retry: 1}}', 'the nearest is "limits.max_retry"'],
+  ['queues: {q: {deployment: {active_timeout: 1s}}}', 'the nearest is "limits.active_timeout"'],
+  ['recipients: [ann@example.com]', 'the nearest is "alerts.recipients"'],
+  ['callback_allowlist: [ledger.example]', 'set STAFETT_CALLBACK_ALLOWLIST'],
+  ['tokens_path: tokens.yaml', 'set STAFETT_TOKENS_PATH'],
+])('the misplaced key of %s is shown its place', (text, advice) => {
+  expect(refusal(text)).toContain(advice);
+});

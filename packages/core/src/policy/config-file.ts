@@ -18,6 +18,17 @@ export type ConfigFile = GoodFile | { name: string; config?: undefined; refusal:
 
 const MOST_SHOWN = 20;
 
+/** rdq's server keys. A queue file may be written by queue owners, so here they are variables. */
+const OPERATOR_KEYS = new Map([
+  ['tokens_path', 'STAFETT_TOKENS_PATH'],
+  ['callback_allowlist', 'STAFETT_CALLBACK_ALLOWLIST'],
+]);
+
+function pointToVariable(fault: Fault): Fault {
+  const variable = fault.path.length === 1 && OPERATOR_KEYS.get(String(fault.path[0]));
+  return variable ? { ...fault, message: `does not belong in a queue file; set ${variable}` } : fault;
+}
+
 /** `tally.values` grows by what the file expands to, whether it is good or not. */
 export function parseConfigFile(
   name: string,
@@ -34,7 +45,8 @@ export function parseConfigFile(
     }
     const explain = (faults: readonly Fault[]) => yaml.refuse(faults).message;
     const checked = check(yamlForm.config, yaml.value);
-    return checked.faults ? { name, refusal: explain(checked.faults) } : { name, config: checked.value, explain };
+    if (checked.faults) return { name, refusal: explain(checked.faults.map(pointToVariable)) };
+    return { name, config: checked.value, explain };
   } catch (error) {
     if (error instanceof OperatorError) return { name, refusal: error.message };
     throw error;

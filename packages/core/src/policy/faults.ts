@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { nearest } from '../nearest.ts';
 
 export type Path = readonly PropertyKey[];
@@ -34,8 +34,10 @@ function escapeCharacter(character: string): string {
 /** Parses with a schema. Each unknown key is a fault of its own, and the first ones name the nearest real key. */
 export function check<Value>(schema: z.ZodType<Value>, input: unknown): Checked<Value> {
   let advised = 0;
-  const advise: Advise = (key, known) =>
-    known.length > 0 && advised++ < MOST_KEYS_ADVISED ? `; the nearest is "${nearest(key, known)}"` : '';
+  const advise: Advise = (key, shape) => {
+    const meant = advised++ < MOST_KEYS_ADVISED && (misplaced(key, shape) ?? nearest(key, Object.keys(shape)));
+    return meant ? `; the nearest is "${meant}"` : '';
+  };
   const result = schema.safeParse(input, { error: (issue) => explain(issue, advise) });
   if (result.success) return { value: result.data };
   return {
@@ -61,15 +63,26 @@ const TYPE_NAMES: Record<string, string> = {
   boolean: 'true or false',
 };
 
-type Advise = (key: string, known: readonly string[]) => string;
+type Advise = (key: string, shape: z.ZodRawShape) => string;
+
+/** The path of a real key that was written one level too high, if only one block has it. */
+function misplaced(key: string, shape: z.ZodRawShape): string | undefined {
+  const [block, another] = Object.entries(shape).filter(([, schema]) => hasKey(schema, key));
+  return block && !another ? `${block[0]}.${key}` : undefined;
+}
+
+function hasKey(schema: z.core.$ZodType, key: string): boolean {
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodNullable) return hasKey(schema.unwrap(), key);
+  return schema instanceof z.ZodObject && Object.hasOwn(schema.shape, key);
+}
 
 function explain(issue: z.core.$ZodRawIssue, advise: Advise): string | undefined {
   if (issue.input === undefined) return 'is required';
   switch (issue.code) {
     case 'unrecognized_keys': {
       // Only here is the object's schema at hand, so the advice for each key travels as one line of the message.
-      const known = Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});
-      return issue.keys.map((key) => `unknown key${advise(key, known)}`).join('\n');
+      const shape = (issue.inst as z.ZodObject | undefined)?.shape ?? {};
+      return issue.keys.map((key) => `unknown key${advise(key, shape)}`).join('\n');
     }
     case 'invalid_type': {
       const quotable = issue.expected === 'string' && ['number', 'boolean'].includes(typeof issue.input);

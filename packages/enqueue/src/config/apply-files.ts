@@ -1,13 +1,20 @@
 import { kindChanges, newFaults, type StateFault, stateFaults } from '@stafett/core/policy/check-state';
 import { type ConfigFile, explainFaults } from '@stafett/core/policy/config-file';
 import type { Config, Layer } from '@stafett/core/policy/layer';
-import { NO_POLICY, type PolicyState } from '@stafett/core/policy/state';
+import { NO_POLICY, type Overrides, type PolicyState } from '@stafett/core/policy/state';
 import { audit } from '@stafett/store/audit';
 import type { Database, Queryable } from '@stafett/store/database';
 import { withUnfinishedJobs } from '@stafett/store/policy/unfinished';
 import { lockPolicy, writePolicy } from '@stafett/store/policy/write';
 
 type Files = PolicyState['files'];
+
+export interface Applied {
+  changed: boolean;
+  refusals: string[];
+  /** What the files define to no effect, since the API has set it too: `defaults`, `alerts` or `queues.NAME`. */
+  overridden: string[];
+}
 
 export const KIND_RULE = 'cannot change its kind of destination while it has unfinished jobs';
 
@@ -16,7 +23,7 @@ export function applyFiles(
   database: Database,
   files: readonly ConfigFile[],
   { variables, partly }: { variables: Layer; partly: boolean },
-): Promise<{ changed: boolean; refusals: string[] }> {
+): Promise<Applied> {
   const good = files.filter((file) => file.config !== undefined);
   const wanted: Files = new Map(good.map(({ name, config }) => [name, config]));
 
@@ -29,7 +36,7 @@ export function applyFiles(
     const together = refusals.length === 0 ? await faultsOf(wanted) : [];
     if (refusals.length + together.length > 0) {
       refusals.push(...explainFaults(together, good));
-      if (!partly) return { changed: false, refusals };
+      if (!partly) return { changed: false, refusals, overridden: [] };
       applied = before.files;
       for (const file of good) {
         const stored = before.files.get(file.name);
@@ -50,7 +57,7 @@ export function applyFiles(
 
     const changed = await writePolicy(transaction, before, { ...before, files: applied });
     if (changed) await audit(transaction, { principal: 'config files', action: 'config.load', count: applied.size });
-    return { changed, refusals };
+    return { changed, refusals, overridden: overriddenIn(applied, before.overrides) };
   });
 }
 
@@ -72,6 +79,13 @@ async function faultsOfFiles(
     })),
     ...busy.map((name) => ({ path: ['queues', name], message: KIND_RULE })),
   ];
+}
+
+function overriddenIn(files: Files, overrides: Overrides): string[] {
+  return [...files.values()].flatMap((config) => [
+    ...(['defaults', 'alerts'] as const).filter((key) => config[key] && overrides[key]),
+    ...Object.keys(config.queues).flatMap((name) => (overrides.queues.has(name) ? `queues.${name}` : [])),
+  ]);
 }
 
 function drops(stored: Config, next: Config): boolean {
