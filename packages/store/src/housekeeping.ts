@@ -1,11 +1,13 @@
 import { errorType, type Log } from '@stafett/core/log';
 import type { LiveCatalog, Policy, Queue } from '@stafett/core/queue';
 import { repeat, type Service } from '@stafett/core/service';
-import { promote, rescue } from './claims/due-lanes.ts';
+import { promote } from './claims/due-lanes.ts';
 import type { Queryable } from './database.ts';
 import { isUnavailable } from './errors.ts';
 import { expireFinished, expirePending } from './housekeeping/expire.ts';
+import { rescueLapsed } from './housekeeping/rescue.ts';
 import { watchSnapshots } from './housekeeping/snapshots.ts';
+import { endStrandedStatements } from './housekeeping/stranded.ts';
 import type { Announcer } from './wakeups.ts';
 
 export interface HousekeepingOptions {
@@ -65,12 +67,13 @@ export function startHousekeeping({ database, catalog, wakeups, log }: Housekeep
   );
 
   const chores = [
-    every(TICK_MS, 'rescue', async () => wakeups.announce(await rescue(database))),
+    every(TICK_MS, 'rescue', rescueLapsed(database, wakeups)),
     every(TICK_MS, 'ordering', () => promote(database, wakeups.announce)),
     every(TICK_MS, 'pending timeout', timeOut),
     every(TICK_MS, 'retention', retain),
     every(2000, 'counts', () => database.query('SELECT stafett.fold_tallies()::text')),
     every(60_000, 'tidy', () => database.query('SELECT stafett.tidy()::text')),
+    every(5000, 'stranded statements', () => endStrandedStatements(database, log)),
     every(10_000, 'snapshots', watchSnapshots(database, log)),
   ];
 

@@ -1,5 +1,6 @@
 -- The life of a lease, for deliverers and workers alike. Each function is one statement for its caller, so a frozen
--- process holds no lock. Times cross this boundary as milliseconds since 1970, on the database's clock.
+-- process holds no lock, unless an answer outgrows its socket's buffer: housekeeping ends such a session.
+-- Times cross this boundary as milliseconds since 1970, on the database's clock.
 
 -- The lanes whose first unclaimed job is due within the horizon. One index probe per lane, however long its backlog.
 CREATE FUNCTION stafett.due_lanes(horizon_ms float8)
