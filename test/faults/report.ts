@@ -1,0 +1,110 @@
+import type { Fault, Scene } from './faults.ts';
+import type { Phase } from './ledger.ts';
+import { CONCURRENCY, RATE } from './rig.ts';
+
+export const CALM = 'no fault';
+const WINDOW_MS = 5000;
+
+export interface Report {
+  acknowledged: number;
+  /** Acknowledged, and never taken by a receiver. */
+  lost: number;
+  /** As the database has it. */
+  succeeded: number;
+  /** Duplicates during a calm, or during a fault that is no reason for one. */
+  unexcused: number;
+  wrongIds: number;
+  badSignatures: number;
+  ordered: number;
+  outOfOrder: number;
+  mostInFlight: number;
+  /** Requests a second at the paced receiver: over all calms, and in its busiest five seconds. */
+  rate: { calm: number; peak: number };
+  recoveries: number[];
+  /** Processes that ended though nobody stopped them. */
+  crashed: number;
+  phases: Phase[];
+}
+
+export async function reportOn(scene: Scene, faults: readonly Fault[]): Promise<Report> {
+  const { ledger, receivers, install, recoveries } = scene;
+  const { phases, wrong } = ledger;
+  const acknowledged = ledger.entries.filter(({ id }) => id);
+  const excused = new Set(faults.filter(({ mayDuplicate }) => mayDuplicate).map(({ name }) => name));
+  const [{ succeeded }] = await install.sql`
+    SELECT count(*)::int AS succeeded FROM stafett.outcomes WHERE state = 'succeeded'`;
+  const calms = phases.filter(({ name }) => name === CALM);
+  const pacedIn = (from: number, to: number) => receivers.paced.times.filter((at) => at >= from && at < to).length;
+
+  return {
+    acknowledged: acknowledged.length,
+    lost: acknowledged.filter(({ takenAt }) => takenAt.length === 0).length,
+    succeeded,
+    unexcused: sum(phases, ({ name, duplicates }) => (excused.has(name) ? 0 : duplicates)),
+    wrongIds: wrong.id,
+    badSignatures: wrong.signature,
+    ordered: acknowledged.filter(({ kind }) => kind === 'ordered').length,
+    outOfOrder: wrong.order,
+    mostInFlight: receivers.mostInFlight,
+    rate: {
+      calm: sum(calms, ({ began, ended }) => pacedIn(began, ended)) / sum(calms, secondsOf),
+      peak: (Math.max(...receivers.paced.times.map((at) => pacedIn(at, at + WINDOW_MS))) * 1000) / WINDOW_MS,
+    },
+    recoveries,
+    crashed: 4 - scene.deliverers().length - Number(install.enqueue.running()),
+    phases,
+  };
+}
+
+/** The promises that hold on a machine of any speed, and were broken. */
+export function brokenPromises(report: Report): string[] {
+  return failing({
+    'no acknowledged job is lost': report.lost === 0,
+    'every job is recorded as succeeded, once': report.succeeded === report.acknowledged,
+    'duplicates come only from a fault': report.unexcused === 0,
+    'every request carries the acknowledged id': report.wrongIds === 0,
+    'every request is signed': report.badSignatures === 0,
+    'no job is first sent before its predecessor has finished': report.outOfOrder === 0,
+    'a destination sees no more than its concurrency': report.mostInFlight <= CONCURRENCY,
+    'no process ends by itself': report.crashed === 0,
+  });
+}
+
+/** The promises about time that were broken. They need a machine that keeps up with the load. */
+export function missedTimes({ recoveries, rate }: Report): string[] {
+  return failing({
+    "a killed deliverer's jobs go out within 15 s": recoveries.every((seconds) => seconds <= 15),
+    'a rate stays within 10% of its limit': rate.calm >= RATE * 0.9 && rate.peak <= RATE * 1.1,
+  });
+}
+
+export function render(report: Report): string {
+  const { phases, rate } = report;
+  const faulty = phases.filter(({ note }) => note);
+  const calm = phases.filter(({ note }) => !note);
+  const row = (name: string, group: Phase[], note = '') => {
+    const figures = [secondsOf, (phase: Phase) => phase.acknowledged, (phase: Phase) => phase.duplicates];
+    return `| ${[name, ...figures.map((figure) => count(sum(group, figure))), note].join(' | ')} |`;
+  };
+  return [
+    '| Fault | Seconds | Jobs | Duplicates | Seen |',
+    '|---|--:|--:|--:|---|',
+    ...faulty.map((phase) => row(phase.name, [phase], phase.note)),
+    row(CALM, calm),
+    row('all', phases),
+    '',
+    `Acknowledged: ${count(report.acknowledged)}. Lost: ${report.lost}. Succeeded: ${count(report.succeeded)}.`,
+    `Duplicates without a cause: ${report.unexcused}. Wrong ids: ${report.wrongIds}. Bad signatures: ${report.badSignatures}.`,
+    `Ordered jobs: ${count(report.ordered)}. Sent before their predecessor had finished: ${report.outOfOrder}.`,
+    `Most in flight at a concurrency of ${CONCURRENCY}: ${report.mostInFlight}.`,
+    `Rate at a limit of ${RATE}/s: ${rate.calm.toFixed(1)} between faults, ${rate.peak.toFixed(1)} in the busiest 5 s.`,
+  ].join('\n');
+}
+
+const secondsOf = ({ began, ended }: Phase) => (ended - began) / 1000;
+const count = (value: number) => Math.round(value).toLocaleString('en');
+const failing = (checks: Record<string, boolean>) => Object.keys(checks).filter((promise) => !checks[promise]);
+
+function sum<Item>(items: readonly Item[], figure: (item: Item) => number): number {
+  return items.reduce((total, item) => total + figure(item), 0);
+}

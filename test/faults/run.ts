@@ -1,0 +1,84 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '../support/until.ts';
+import type { Fault, Scene } from './faults.ts';
+import type { Phase } from './ledger.ts';
+import { startLoad } from './load.ts';
+import { seeded, shuffled } from './random.ts';
+import { CALM, type Report, reportOn } from './report.ts';
+import { type Rig, withRig } from './rig.ts';
+
+export interface RunOptions {
+  /** Decides the order of the faults, the calms between them and the mix of jobs. */
+  seed: string;
+  faults: readonly Fault[];
+  perSecond: number;
+  /** The load goes on until this many are acknowledged. */
+  jobs: number;
+  /** The mean time between one fault's aftermath and the next fault. */
+  calmMs: number;
+  fsync: boolean;
+  onPhase?(phase: Phase): void;
+}
+
+const SETTLING = { timeoutMs: 120_000, intervalMs: 250 };
+
+/** Inflicts each fault in turn under steady load, lets the queue run empty, and compares the ledger's two sides. */
+export function runFaults(options: RunOptions): Promise<Report> {
+  return withRig(options.fsync, async (rig) => {
+    const { ledger, install } = rig;
+    const random = seeded(options.seed);
+    ledger.begin('start');
+    const load = startLoad(rig, options.perSecond, seeded(`${options.seed} load`));
+    const scene: Scene = { ...rig, load, recoveries: [], settle: () => settle(rig) };
+
+    async function calm(): Promise<void> {
+      ledger.begin(CALM);
+      await sleep(options.calmMs * (0.5 + random()));
+    }
+
+    try {
+      await scene.settle();
+      for (const fault of shuffled(options.faults, random)) {
+        await calm();
+        const phase = ledger.begin(fault.name);
+        phase.note = await fault.inflict(scene);
+        await recover(scene);
+        options.onPhase?.(phase);
+      }
+      do await calm();
+      while (ledger.entries.length < options.jobs);
+      ledger.begin('end');
+      await load.stop();
+      await until(async () => (await unfinished(rig)) === 0, SETTLING);
+      ledger.begin('over');
+    } catch (cause) {
+      load.stop().catch(() => {});
+      const warnings = install.logs().match(/^.* (WARN|ERROR) .*$/gm) ?? [];
+      throw new Error(`Failed during ${ledger.phases.at(-1)?.name}:\n${warnings.slice(-30).join('\n')}`, { cause });
+    }
+    return reportOn(scene, options.faults);
+  });
+}
+
+/** A fault's aftermath lasts until submits work again, and all that it may have touched is finished. */
+async function recover({ ledger, settle }: Scene): Promise<void> {
+  const next = ledger.entries.length;
+  await until(() => ledger.entries.slice(next).some(({ kind, id }) => kind === 'ordered' && id), SETTLING);
+  await settle();
+}
+
+/** The paced backlog never ends, so of that it waits only for the part that has begun to go out. */
+async function settle({ install, receivers }: Rig): Promise<void> {
+  const now = new Date();
+  const { newestId } = receivers.paced;
+  const remaining = () => install.sql`
+    SELECT FROM (SELECT job_id, queue FROM stafett.pending UNION ALL SELECT job_id, queue FROM stafett.waiting) jobs
+    WHERE job_id <= CASE queue WHEN 'paced' THEN ${newestId}::uuid ELSE stafett.id_floor(${now}) END LIMIT 1`;
+  await until(async () => (await remaining()).length === 0, SETTLING);
+}
+
+async function unfinished({ install }: Rig): Promise<number> {
+  const [{ count }] = await install.sql`
+    SELECT ((SELECT count(*) FROM stafett.pending) + (SELECT count(*) FROM stafett.waiting))::int AS count`;
+  return count;
+}

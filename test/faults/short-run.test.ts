@@ -1,0 +1,26 @@
+import { expect, test } from 'vitest';
+import { crash, killDeliver, killEnqueue, rollingRestart, stalledNames, unrulyReceiver } from './faults.ts';
+import { createLedger } from './ledger.ts';
+import { brokenPromises, render } from './report.ts';
+import { runFaults } from './run.ts';
+
+test('under load and faults no acknowledged job is lost, and order and limits hold', { timeout: 400_000 }, async () => {
+  const faults = [killDeliver, killEnqueue, crash, unrulyReceiver, stalledNames, rollingRestart];
+  const report = await runFaults({ seed: '1', faults, perSecond: 300, jobs: 5000, calmMs: 500, fsync: false });
+  expect(brokenPromises(report), render(report)).toEqual([]);
+  expect(report.phases.find(({ name }) => name === killDeliver.name)?.duplicates).toBeGreaterThan(0);
+});
+
+test('the ledger notices a duplicate, a changed id, a bad signature and a job out of turn', () => {
+  const ledger = createLedger();
+  const phase = ledger.begin('any');
+  const first = ledger.add('ordered');
+  const second = ledger.add('ordered', first);
+  ledger.acknowledge(first, 'a');
+  ledger.take(ledger.see(second.n, 'b', true));
+  ledger.acknowledge(second, 'c');
+  ledger.take(ledger.see(first.n, 'a', false));
+  ledger.take(ledger.see(first.n, 'd', true));
+  expect(phase).toMatchObject({ acknowledged: 2, duplicates: 1 });
+  expect(ledger.wrong).toEqual({ id: 2, signature: 1, order: 1 });
+});
