@@ -3,9 +3,10 @@ import { listDueLanes, promote, rescue } from '@stafett/store/claims/due-lanes';
 import { record } from '@stafett/store/claims/record';
 import { renew } from '@stafett/store/claims/renew';
 import { openPostgres } from '@stafett/store/postgres';
+import { setup } from '@stafett/store/setup';
 import { expect, onTestFinished, test } from 'vitest';
 import { createDatabase } from '../support/database.ts';
-import { run } from '../support/process.ts';
+
 import { askFor } from './asks.ts';
 
 const LANES = ['http://a.test', 'http://b.test', 'http://c.test'];
@@ -22,7 +23,7 @@ async function openSession() {
   const server = await createDatabase();
   const session = openPostgres(server.url, { poolSize: 1 });
   onTestFinished(() => session.close().then(server.drop));
-  expect((await run(['setup'], { DATABASE_URL: server.url })).code).toBe(0);
+  await setup(session);
   const { sql } = server;
   for (const { tablename } of await sql`SELECT tablename FROM pg_tables WHERE schemaname = 'stafett'`) {
     await sql.unsafe(`ALTER TABLE stafett.${tablename} SET (autovacuum_enabled = false)`);
