@@ -153,3 +153,14 @@ test('a delayed job is not early, and those who wait for it are answered when it
   expect(new Set(answers.map(({ body }) => body.state))).toEqual(new Set(['succeeded']));
   expect(receiver.requestsFor(id)[0].at).toBeGreaterThanOrEqual(Date.parse(next_attempt_at));
 });
+
+test.each([
+  ['number', Object.fromEntries(Array.from({ length: 100 }, (_, n) => [`x-${n}`, 'v']))],
+  ['size', { 'x-0': 'v'.repeat(32 * 1024 - 3) }],
+])('a job at the limit of its headers in %s is still sent with the trace headers', async (_, headers) => {
+  const trace = {
+    traceparent: `01-${'a'.repeat(32)}-${'b'.repeat(16)}-01-${'c'.repeat(200)}`,
+    tracestate: 'd'.repeat(512),
+  };
+  expect((await deliver({ headers }, { headers: trace })).headers).toMatchObject({ ...headers, ...trace });
+});

@@ -1,5 +1,12 @@
-const MAX_HEADERS = 100;
-const MAX_HEADER_BYTES = 32 * 1024;
+interface HeaderLimits {
+  count: number;
+  bytes: number;
+}
+
+const AS_SUBMITTED: HeaderLimits = { count: 100, bytes: 32 * 1024 };
+
+/** A stored job may also hold the two trace headers of the request that brought it. */
+export const AS_STORED: HeaderLimits = { count: AS_SUBMITTED.count + 2, bytes: AS_SUBMITTED.bytes + 1024 };
 
 /** RFC 9110, 5.6.2 and 5.5. Each character of a value is one byte on the wire. */
 const NAME = /^[!#$%&'*+.^_`|~0-9a-z-]+$/i;
@@ -22,10 +29,14 @@ const RESERVED = new Set([
 ]);
 
 /** Checks a job's headers and puts their names in lower case. A fault of the whole set is reported with no name. */
-export function readHeaders(given: object, report: (message: string, name?: string) => void): Record<string, string> {
+export function readHeaders(
+  given: object,
+  report: (message: string, name?: string) => void,
+  limits = AS_SUBMITTED,
+): Record<string, string> {
   const entries = Object.entries(given);
-  if (entries.length > MAX_HEADERS) {
-    report(`must be ${MAX_HEADERS} at most`);
+  if (entries.length > limits.count) {
+    report(`must be ${limits.count} at most`);
     return {};
   }
   const headers = new Map<string, string>();
@@ -42,6 +53,6 @@ export function readHeaders(given: object, report: (message: string, name?: stri
       bytes += name.length + value.length;
     }
   }
-  if (bytes > MAX_HEADER_BYTES) report(`must be ${MAX_HEADER_BYTES / 1024} KiB at most, names and values together`);
+  if (bytes > limits.bytes) report(`must be ${limits.bytes / 1024} KiB at most, names and values together`);
   return Object.fromEntries(headers);
 }

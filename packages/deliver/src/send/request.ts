@@ -1,7 +1,7 @@
 import type { KeyObject } from 'node:crypto';
 import { type BodyType, type ClaimedJob, METHODS, type Method } from '@stafett/core/job';
 import { signatureHeader } from '@stafett/core/signature';
-import { readHeaders } from '@stafett/core/submission/headers';
+import { AS_STORED, readHeaders } from '@stafett/core/submission/headers';
 import manifest from '../../../../package.json' with { type: 'json' };
 import type { Target } from './target.ts';
 
@@ -35,9 +35,10 @@ const SIGNATURE_HEADERS = ['webhook-id', 'webhook-timestamp', 'webhook-signature
 export function checkHeaders(headers: unknown): Record<string, string> | string {
   if (typeof headers !== 'object' || headers === null || Array.isArray(headers)) return 'headers must be an object';
   let fault: string | undefined;
-  const checked = readHeaders(headers, (message, name) => {
+  const report = (message: string, name?: string) => {
     fault ??= name === undefined ? `headers ${message}` : `header ${JSON.stringify(name.slice(0, 100))} ${message}`;
-  });
+  };
+  const checked = readHeaders(headers, report, AS_STORED);
   return fault ?? checked;
 }
 
