@@ -23,11 +23,24 @@ describe('answers', () => {
     ['a 103, then a 100', [`HTTP/1.1 103 Early Hints\r\nlink: </a>\r\n\r\nHTTP/1.1 100 Continue\r\n\r\n`, OK]],
     ['a body that is cut short', ['HTTP/1.1 200 OK\r\ncontent-length: 9\r\n\r\nab']],
     ['a malformed body', ['HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\nzz\r\n']],
+    ['bare line feeds', ['HTTP/1.1 2', '00 OK\ncontent-length: 0\n\n']],
+    ['a space in a header name', ['HTTP/1.1 200 OK\r\nx bad: 1\r\n\r\n']],
+    ['two framings', ['HTTP/1.1 200 OK\r\ncontent-length: 5\r\ntransfer-encoding: chunked\r\n\r\n0\r\n\r\n']],
+    ['headers that are cut short', ['HTTP/1.1 200 OK\r\nx: 1\r\n']],
     ['HTTP/1.0', ['HTTP/1.0 200 OK\r\n\r\nthanks']],
     ['30 KiB of headers', [`HTTP/1.1 200 OK\r\nset-cookie: ${'a'.repeat(30_000)}\r\n\r\n`]],
   ])('a 200 with %s succeeds', async (_, [first, second]) => {
     const peer = await rawServer((socket) => socket.write(first, () => setTimeout(() => socket.end(second), 10)));
     expect(await courierWith().send(peer.url)).toEqual({ status: 200 });
+  });
+
+  test.each([
+    ['HTTP/1.1 410 Gone\nx: 1\n\n', { status: 410, errorType: 'HTTP_410' }],
+    ['HTTP/1.1 2000 OK\r\n\r\n', { errorType: 'TRANSPORT_ERROR' }],
+    ['HTTP/1.1 099 Odd\r\n\r\n', { errorType: 'TRANSPORT_ERROR', error: 'the answer is not valid HTTP/1.1' }],
+  ])('the malformed answer %j is no success', async (answer, report) => {
+    const peer = await rawServer((socket) => socket.end(answer));
+    expect(await courierWith().send(peer.url)).toMatchObject(report);
   });
 
   test('a 200 with a gigabyte succeeds once, and the rest is left unread', async () => {

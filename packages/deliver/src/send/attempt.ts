@@ -28,6 +28,8 @@ const RESPONSE_KEPT = 4096;
 const BODY_WAIT_MS = 1000;
 /** A longer body is written in pieces, so that a slow reader can be told from a stalled one. */
 const WRITE_SIZE = 64 * 1024;
+const FINAL_STATUS = /^HTTP\/1\.[01] ([2-9]\d\d)\s/;
+const STATUS_BYTES = 'HTTP/1.1 200 '.length;
 
 /**
  * One request and its answer. It is undici's handler itself, in the older form, which does not parse the headers
@@ -46,6 +48,8 @@ export class Attempt implements Sending, Dispatcher.DispatchHandler {
   private connection: Connection | undefined;
   private reused = false;
   private received = 0;
+  /** How the answer begins, in case the parser gives up on its headers. */
+  private opening = '';
   private status = 0;
   private retryAfterMs: number | undefined;
   private response: Buffer | undefined;
@@ -150,6 +154,7 @@ export class Attempt implements Sending, Dispatcher.DispatchHandler {
 
   onBytes(chunk: Buffer): void {
     if (this.received >= ANSWER_LIMIT) this.fail(failure('TRANSPORT_ERROR', 'no final status in the first 64 KiB'));
+    if (this.received < STATUS_BYTES) this.opening += chunk.toString('latin1', 0, STATUS_BYTES);
     this.received += chunk.length;
     if (this.status === 0) disguiseContinue(chunk);
     this.progress();
@@ -192,6 +197,8 @@ export class Attempt implements Sending, Dispatcher.DispatchHandler {
       this.waitUntil = performance.now() + this.timeouts.connectMs;
       this.connect();
     } else {
+      // A receiver that said 200 has the job, however sloppy the headers after it.
+      if (this.received < ANSWER_LIMIT) this.status ||= Number(FINAL_STATUS.exec(this.opening)?.[1] ?? 0);
       // TLS 1.3 lets a server refuse the handshake after the client thinks it done.
       this.fail(failure(isTlsError(error) ? 'TLS_ERROR' : 'TRANSPORT_ERROR', error));
     }

@@ -22,5 +22,7 @@ function describe(error: unknown): string {
   // OpenSSL's messages are mostly the path of its own source file.
   const message = 'library' in error && 'reason' in error ? String(error.reason) : error.message;
   const code = errorType(error);
+  // undici asserts on a status below 100, and on a 101 that names no protocol.
+  if (code === 'ERR_ASSERTION') return 'the answer is not valid HTTP/1.1';
   return code === error.name || message.includes(code) ? message : `${code}: ${message}`;
 }
