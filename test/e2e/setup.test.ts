@@ -100,6 +100,20 @@ test('refuses a server older than Postgres 14', async () => {
   await expectRefusal(checkSchema(olderServer), 'needs Postgres 14 or later, and this server runs 13');
 });
 
+test('refuses a database whose encoding cannot hold every text', async () => {
+  const { database } = await fresh({ encoding: 'LATIN1' });
+  await expectRefusal(setup(database), 'encoding is LATIN1, and Stafett needs UTF8');
+});
+
+test('a SQL_ASCII database takes UTF-8, and no job that could not be read back', async () => {
+  const { database, sql } = await fresh({ encoding: 'SQL_ASCII' });
+  await setup(database);
+  await sql`SELECT stafett.enqueue('http://127.0.0.1/é')`;
+  const latin1 = sql`SELECT stafett.enqueue('http://127.0.0.1/' || chr(233))`;
+  await expect(latin1).rejects.toMatchObject({ code: '22021' });
+  expect(await sql`SELECT url FROM stafett.jobs`).toEqual([{ url: 'http://127.0.0.1/é' }]);
+});
+
 test('names the cause of a refused login, a missing database and a read-only server', async () => {
   const { url, admin, role, database } = await fresh();
   const changed = (parts) => open(Object.assign(new URL(url), parts).href);

@@ -95,6 +95,13 @@ test('headers and options reach the wire', async () => {
   });
 });
 
+test.each(['+/8=', '-_8', '+/\r\n8=\n'])('body_base64 %j is read as the HTTP API reads it', async (body_base64) => {
+  const overHttp = await install.submit({ url: receiver.url, body_base64 });
+  for (const id of [overHttp.id, await enqueue({ options: { body_base64 } })]) {
+    expect((await delivered(id)).body).toEqual(Buffer.from([0xfb, 0xff]));
+  }
+});
+
 test('run_at and delay_seconds set the due time', async () => {
   const timed = await install.job(await enqueue({ run_at: '2099-01-01T01:00:00+01:00' }));
   const delayed = await install.job(await enqueue({ options: { delay_seconds: 3600 } }));
@@ -163,7 +170,11 @@ test.each([
   [{ options: { delay_seconds: 5 }, run_at: '2099-01-01Z' }, 'not both'],
   [{ options: { body: 'x' }, payload: '1' }, 'at most one of'],
   [{ options: { method: 'GET' }, payload: '1' }, 'a GET has no body'],
-  [{ options: { body_base64: '!' } }, 'base64'],
+  [{ url: 'http://127.0.0.1/a\nb' }, 'control character'],
+  [{ options: { body_base64: '!' } }, 'body_base64'],
+  [{ options: { body_base64: 'AAAAA' } }, 'body_base64'],
+  [{ options: { body_base64: 'YQ==YQ==' } }, 'body_base64'],
+  [{ headers: { 'X-A': '1', 'x-a': '2' } }, 'x-a is given twice'],
   [{ payload: JSON.stringify('a'.repeat(1024 * 1024)) }, 'takes 1048576'],
   [{ headers: { 'Content-Length': '1' } }, 'content-length'],
   [{ headers: { 'x-city': '東京' } }, 'x-city'],

@@ -7,6 +7,8 @@ export interface DatabaseOptions {
   server?: string;
   /** False leaves out the schema. */
   schema?: boolean;
+  /** Instead of the server's default. */
+  encoding?: string;
 }
 
 export interface Role {
@@ -46,7 +48,8 @@ export async function createDatabase(options: DatabaseOptions = {}): Promise<Tes
     return created;
   }
 
-  await server.unsafe(`CREATE DATABASE ${name} TEMPLATE template0`);
+  const encoding = options.encoding ? `ENCODING '${options.encoding}' LOCALE 'C'` : '';
+  await server.unsafe(`CREATE DATABASE ${name} TEMPLATE template0 ${encoding}`);
   const owner = await createRole();
   if (options.schema !== false) await admin.unsafe(`CREATE SCHEMA stafett AUTHORIZATION ${owner.role}`);
 

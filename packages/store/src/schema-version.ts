@@ -2,6 +2,7 @@ import type { Queryable } from './database.ts';
 
 export interface SchemaState {
   serverVersion: number;
+  encoding: string;
   exists: boolean;
   usable: boolean;
   /** Whether the schema has our version table. */
@@ -27,6 +28,7 @@ export const CREATE_VERSION_TABLE = `
 export async function readSchemaState(queryable: Queryable): Promise<SchemaState> {
   const [state] = await queryable.query<SchemaState>(`
     SELECT current_setting('server_version_num')::int AS "serverVersion",
+      current_setting('server_encoding') AS encoding,
       n.oid IS NOT NULL AS "exists",
       coalesce(has_schema_privilege(n.oid, 'USAGE'), false) AS usable,
       EXISTS (

@@ -6,6 +6,8 @@ import type { PatientDatabase } from './postgres.ts';
 import { CREATE_VERSION_TABLE, readSchemaState, readSchemaVersion, type SchemaState } from './schema-version.ts';
 
 const OLDEST_SERVER = 14;
+/** SQL_ASCII keeps whatever bytes it is given. Any other encoding would refuse some jobs' text. */
+const ENCODINGS = ['UTF8', 'SQL_ASCII'];
 /** "stafett" in ASCII. */
 const SETUP_LOCK = 0x73746166657474n;
 const INSUFFICIENT_PRIVILEGE = '42501';
@@ -84,6 +86,12 @@ async function usableVersion(
   const server = Math.floor(state.serverVersion / 10_000);
   if (server < OLDEST_SERVER) {
     throw new OperatorError(`Stafett needs Postgres ${OLDEST_SERVER} or later, and this server runs ${server}.`);
+  }
+  if (!ENCODINGS.includes(state.encoding)) {
+    throw new OperatorError(
+      `The database's encoding is ${state.encoding}, and Stafett needs UTF8. Use another database: ` +
+        "CREATE DATABASE stafett ENCODING 'UTF8' LOCALE 'C' TEMPLATE template0;",
+    );
   }
   if (state.exists && !state.usable) {
     throw new OperatorError(

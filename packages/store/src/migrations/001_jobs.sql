@@ -630,8 +630,8 @@ BEGIN
       PERFORM stafett.refuse(format('header %s cannot be set by a job', name));
     ELSIF jsonb_typeof(value) <> 'string' OR value #>> '{}' ~ '[^\t\x20-\x7e\u00a0-\u00ff]' THEN
       PERFORM stafett.refuse(format('header %s must be a string of printable Latin-1 characters', name));
-    ELSIF checked ? name THEN
-      PERFORM stafett.refuse(format('header %s is given twice', name));
+    ELSIF checked -> name <> value THEN
+      PERFORM stafett.refuse(format('header %s is given twice, in different letter case', name));
     END IF;
     checked := checked || jsonb_build_object(name, value);
   END LOOP;
@@ -664,6 +664,15 @@ BEGIN
   RETURN options;
 END $$;
 
+-- Reads what the HTTP API does: either alphabet of RFC 4648, with or without padding, and in lines.
+CREATE FUNCTION stafett.checked_base64(encoded text) RETURNS bytea LANGUAGE plpgsql STRICT AS $$
+DECLARE
+  digits text := rtrim(translate(encoded, E'-_ \t\r\n', '+/'), '=');
+BEGIN
+  IF digits ~ '[^A-Za-z0-9+/]' OR length(digits) % 4 = 1 THEN PERFORM stafett.refuse('body_base64 must be base64'); END IF;
+  RETURN decode(digits || repeat('=', (4 - length(digits) % 4) % 4), 'base64');
+END $$;
+
 -- The way in from an application's own transaction. The signature never changes: new fields go in `options`.
 CREATE FUNCTION stafett.enqueue(
   url text DEFAULT NULL, payload json DEFAULT NULL, headers jsonb DEFAULT NULL, queue text DEFAULT 'default',
@@ -676,7 +685,7 @@ DECLARE
   body_type text := CASE WHEN payload IS NOT NULL THEN 'json' WHEN extra ? 'body' THEN 'text'
     WHEN extra ? 'body_base64' THEN 'bytes' ELSE 'none' END;
   body bytea := coalesce(convert_to(coalesce(payload::text, extra ->> 'body'), 'UTF8'),
-    decode(extra ->> 'body_base64', 'base64'), '');
+    stafett.checked_base64(extra ->> 'body_base64'), '');
   route stafett.queue_routes;
   added record;
 BEGIN
@@ -691,6 +700,8 @@ BEGIN
     url := btrim(url, E' \t\r\n');
     IF octet_length(url) > 8192 THEN PERFORM stafett.refuse('url is limited to 8 KiB'); END IF;
     IF coalesce(url, '') = '' THEN PERFORM stafett.refuse('url is required'); END IF;
+    -- A URL parser drops some of these without a word, and the job would go somewhere else.
+    IF url ~ '[\x01-\x1f\x7f]' THEN PERFORM stafett.refuse('url must not hold a control character'); END IF;
     destination := stafett.destination_of(url);
     IF destination IS NULL THEN PERFORM stafett.refuse('url must be an absolute http or https URL'); END IF;
     method := coalesce(method, 'POST');
@@ -716,6 +727,11 @@ BEGIN
     PERFORM stafett.refuse('run_at must be a time within 100 years');
   ELSIF octet_length(idempotency_key) NOT BETWEEN 1 AND 255 THEN
     PERFORM stafett.refuse('idempotency_key must have 1 to 255 bytes');
+  END IF;
+
+  IF getdatabaseencoding() = 'SQL_ASCII' THEN
+    -- Such a database stores any bytes, and then fails every query that returns them as UTF-8. This raises now.
+    PERFORM convert_to(concat_ws(' ', url, headers, idempotency_key, extra), 'UTF8');
   END IF;
 
   SELECT * INTO added FROM stafett.add_jobs(json_build_array(json_build_object(
