@@ -107,6 +107,9 @@ test('behind a pooler one of two replicas scales, and hands over when it stops o
 
   first.signal('SIGTERM');
   await until(async () => (await client.workers.list())[0].state === 'draining', SLOWLY);
+  const leaseEnd = async () => (await install.sql`SELECT until FROM stafett.autoscaler`)[0].until;
+  const before = await leaseEnd();
+  await until(async () => (await leaseEnd()) > before);
   expect(second.logs()).not.toContain('autoscaler leading');
   gate.release();
   expect(await first.exited).toBe(0);

@@ -19,6 +19,8 @@ queues:
   plain: { workers: true }
   sql: { workers: true }
   small: { workers: true, worker: { batch_size: 2 } }
+  ranked: { workers: true, sub_queues: [{ name: high, priority: 10 }, { name: low, priority: 3 }] }
+  busy: { workers: true }
   polled: { workers: true, worker: { poll_interval: 100ms } }
 `;
 const worker = (name, queue) => ({ name, token: name, grants: [{ queue, role: 'worker' }] });
@@ -149,6 +151,17 @@ test('batch_size and the limits of a claim bound it, and a pause holds the rest'
   const waiting = claim('any', 'small');
   await install.api('POST', '/v1/queues/small/resume');
   expect(await waiting).toHaveLength(1);
+});
+
+test.each(['busy', 'ranked.high'])('weights hold for one slot while another worker drains %s', async (other) => {
+  const backlog = [other, 'ranked.high', 'ranked.low'].flatMap((queue) => Array(300).fill({ queue }));
+  await install.api('POST', '/v1/jobs/batch', { body: { jobs: backlog } });
+  let highs = 0;
+  for (let turn = 0; turn < 26; turn++) {
+    expect(await claim('any', other, { count: 10 })).toHaveLength(10);
+    if ((await claim('any', 'ranked'))[0].sub_queue === 'high') highs++;
+  }
+  expect(Math.abs(highs - 20)).toBeLessThanOrEqual(1);
 });
 
 test('a job that nobody announced is found by the poll', async () => {

@@ -124,6 +124,19 @@ test('one worker serves several queues, with a process for each slot', async () 
   expect([unstored.state, unstored.result]).toEqual(['succeeded', undefined]);
 });
 
+test('a one_shot queue keeps its priority over another on a worker with one slot', async () => {
+  const { install } = tasks;
+  await tasks.createQueue('urgent', { mode: 'one_shot' }, { priority: 100 });
+  await tasks.createQueue('idle-time');
+  tasks.work('urgent,idle-time');
+  await until(async () => (await tasks.listed('urgent'))[0].state === 'ready');
+  const jobs = [...Array(5).fill({ queue: 'urgent' }), ...Array(3).fill({ queue: 'idle-time' })];
+  const submitted = (await install.api('POST', '/v1/jobs/batch', { body: { jobs } })).body.jobs;
+  const ended = await Promise.all(submitted.map(({ id }) => install.waitForJob(id)));
+  ended.sort((a, b) => Date.parse(a.finished_at) - Date.parse(b.finished_at));
+  expect(ended.slice(-2).map(({ queue }) => queue)).toEqual(['idle-time', 'idle-time']);
+});
+
 test('the git token opens a private repository, and is in no log, process or file', async () => {
   const token = 'ghp_private0123456789';
   const basic = Buffer.from(`x-access-token:${token}`).toString('base64');

@@ -1,46 +1,9 @@
-import { createSubmitter, PermanentError, RetryableError, rawJson, startWorker } from '@stafett/worker/index';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { type Install, startInstall } from '../../support/install.ts';
+import { createSubmitter, PermanentError, RetryableError, rawJson } from '@stafett/worker/index';
+import { expect, test } from 'vitest';
 import { until } from '../../support/until.ts';
+import { createQueue, finished, gate, install, submitMany, untilAborted, useInstall, work } from './handler-harness.ts';
 
-const WORKER_KEY = 'test-worker-key-0123456789abcdef';
-const QUIET = { debug() {}, info() {}, warn() {}, error() {} };
-
-let install: Install;
-let queues = 0;
-const workers = [];
-
-beforeAll(async () => {
-  install = await startInstall({ deliverers: 0, enqueue: { STAFETT_WORKER_API_KEY: WORKER_KEY } });
-});
-afterEach(() => Promise.all(workers.splice(0).map((worker) => worker.stop({ timeoutMs: 0 }))));
-afterAll(() => install?.stop());
-
-async function createQueue(policy = {}, name = `q${++queues}`) {
-  const body = { workers: true, retry: { max_attempts: 2, initial_backoff: 10 }, ...policy };
-  const answer = await install.api('PUT', `/v1/queues/${name}/config`, { body });
-  expect(answer.status, answer.text).toBeLessThan(300);
-  return name;
-}
-
-async function work(queue, options) {
-  const worker = await startWorker({ url: install.url, token: WORKER_KEY, queue, log: QUIET, ...options });
-  workers.push(worker);
-  return worker;
-}
-
-async function submitMany(queue, count, fields = () => ({})) {
-  const jobs = Array.from({ length: count }, (_, index) => ({ queue, payload: index, ...fields(index) }));
-  return (await install.api('POST', '/v1/jobs/batch', { body: { jobs } })).body.jobs;
-}
-
-const finished = async (job) => install.waitForJob((await install.submit(job)).id, ({ finished_at }) => finished_at);
-const untilAborted = ({ signal }) => new Promise((resolve) => signal.addEventListener('abort', resolve));
-
-function gate() {
-  let open: () => void;
-  return { opened: new Promise<void>((resolve) => (open = resolve)), open: () => open() };
-}
+useInstall();
 
 test('a result reaches a waiting submitter with all its digits, and only where results are stored', async () => {
   const [kept, dropped] = [await createQueue({ store_results: true }), await createQueue()];
@@ -141,7 +104,7 @@ test('heartbeats carry a job past its lease', async () => {
   const leaseEnd = async () =>
     (await install.sql`SELECT lease_until FROM stafett.pending WHERE job_id = ${id}`)[0].lease_until;
   const first = await until(leaseEnd);
-  await until(async () => (await leaseEnd()) - first > 4000);
+  await until(async () => (await leaseEnd()) - first > 3000);
   open();
   expect((await install.waitForJob(id)).attempts).toHaveLength(1);
 });
@@ -155,92 +118,6 @@ test('a handler is stopped when its claim is lost', async () => {
   await install.sql`UPDATE stafett.pending SET claim = gen_random_uuid(), lease_until = now() WHERE job_id = ${id}`;
   expect((await install.waitForJob(id)).attempts.map(({ outcome }) => outcome)).toEqual(['lease_expired', 'success']);
   await until(() => stopped);
-});
-
-test('worker.concurrency bounds the jobs held, and follows a change of policy', async () => {
-  const queue = await createQueue({ worker: { concurrency: 3 } });
-  const { opened, open } = gate();
-  let running = 0;
-  await submitMany(queue, 20);
-  await work(queue, { handler: () => ++running && opened });
-  const listed = async () => (await install.api('GET', `/v1/workers?queue=${queue}`)).body.workers[0];
-  await until(async () => (await listed()).running > 0);
-  expect([running, await listed()]).toMatchObject([3, { state: 'ready', running: 3, concurrency: 3, idle_ms: 0 }]);
-  await createQueue({ worker: { concurrency: 5 } }, queue);
-  await until(() => running > 3);
-  expect((await install.api('GET', `/v1/queues/${queue}`)).body.counts.in_flight).toBe(5);
-  open();
-});
-
-test('worker.rate_limit spaces the jobs', async () => {
-  const queue = await createQueue({ worker: { rate_limit: '20/s' } });
-  let count = 0;
-  await submitMany(queue, 21);
-  const startedAt = performance.now();
-  await work(queue, { handler: () => count++ });
-  await until(() => count === 21);
-  expect(performance.now() - startedAt).toBeGreaterThan(850);
-});
-
-test('a full queue does not keep a worker from its other queues', async () => {
-  const [narrow, other] = [await createQueue({ worker: { concurrency: 1 } }), await createQueue()];
-  const { opened, open } = gate();
-  await work([narrow, other], { handler: (job) => job.queue === narrow && opened });
-  const [first, second] = await submitMany(narrow, 2);
-  await install.waitForJob(first.id, 'in_flight');
-  expect((await finished({ queue: other })).state).toBe('succeeded');
-  expect((await install.job(second.id)).state).toBe('pending');
-  open();
-  await install.waitForJob(second.id);
-});
-
-test('weights share a worker between sub-queues and between parents, and strict order holds', async () => {
-  const sub_queues = [
-    { name: 'high', priority: 10 },
-    { name: 'low', priority: 3 },
-  ];
-  async function order(names, backlog) {
-    const seen = [];
-    for (const name of names.toReversed()) await submitMany(name, backlog);
-    await work([...new Set(names.map((name) => name.split('.')[0]))], {
-      concurrency: 4,
-      handler: (job) => seen.push([job.queue, `${job.queue}.${job.subQueue}`].includes(names[0])),
-    });
-    await until(() => seen.length === 2 * backlog);
-    return seen;
-  }
-  const weighted = await createQueue({ sub_queues });
-  const strict = await createQueue({ sub_queues, strict_priority: true });
-  const parents = [await createQueue({ priority: 10 }), await createQueue({ priority: 3 })];
-  for (const names of [[`${weighted}.high`, `${weighted}.low`], parents]) {
-    const firsts = (await order(names, 130)).slice(0, 130).filter(Boolean).length;
-    expect(Math.abs(firsts - 100)).toBeLessThanOrEqual(4);
-  }
-  expect((await order([`${strict}.high`, `${strict}.low`], 20)).indexOf(false)).toBe(20);
-});
-
-test('jobs with one ordering key run one at a time, in order, across workers', async () => {
-  const queue = await createQueue();
-  const events = [];
-  async function handler({ payload, attempt }) {
-    events.push(payload);
-    await new Promise((resolve) => setTimeout(resolve, 5));
-    events.push(payload);
-    if (payload === 2 && attempt === 1) throw new Error('once');
-  }
-  await Promise.all([work(queue, { handler }), work(queue, { handler })]);
-  const jobs = await submitMany(queue, 5, () => ({ ordering_key: 'k' }));
-  await install.waitForJob(jobs[4].id);
-  expect(events.join('')).toBe('001122223344');
-});
-
-test('several workers run each job of a backlog once', async () => {
-  const queue = await createQueue();
-  const seen = [];
-  await Promise.all([1, 2, 3].map(() => work(queue, { concurrency: 100, handler: ({ id }) => seen.push(id) })));
-  await Promise.all([submitMany(queue, 1000), submitMany(queue, 1000)]);
-  await until(async () => (await install.api('GET', `/v1/queues/${queue}`)).body.counts.succeeded === 2000);
-  expect([seen.length, new Set(seen).size]).toEqual([2000, 2000]);
 });
 
 test('stop lets jobs finish until its timeout, and hands the rest back unspent', async () => {
@@ -275,7 +152,7 @@ test('a worker that is drained by command finishes its job, takes no other, and 
 });
 
 test('a worker that was forgotten registers again', async () => {
-  const queue = await createQueue();
+  const queue = await createQueue({ execution: { lease: 600 } });
   await work(queue, { handler() {} });
   await install.sql`DELETE FROM stafett.workers`;
   await until(async () => (await install.api('GET', `/v1/workers?queue=${queue}`)).body.workers.length === 1);

@@ -59,11 +59,13 @@ test('a deployment that cannot be made says why, and a mended one is taken up', 
     [{ vaults: ['absent'] }, /^The vault absent is missing/],
     [{ startup_cmd: 'absent-program' }, /^The task could not be started \(ENOENT\)/],
   ];
-  await tasks.createQueue('broken', cases[0][0]);
+  // A short lease brings heartbeats, and so each change, sooner.
+  const eager = { execution: { lease: 600 } };
+  await tasks.createQueue('broken', cases[0][0], eager);
   const { id } = await tasks.install.submit({ queue: 'broken' });
   tasks.work('broken');
   for (const [deployment, reason] of cases) {
-    await tasks.createQueue('broken', deployment);
+    await tasks.createQueue('broken', deployment, eager);
     await until(async () => reason.test((await unhealthy('broken')).reason));
   }
   await tasks.createQueue('broken');

@@ -20,6 +20,7 @@ export function startEvaluator(
   const { database, catalog, log, provider } = dependencies;
   const lease = { holder: randomUUID(), host: hostname(), leaseMs: LEASE_MS };
   const fleets = new Map<string, Fleet>();
+  const warn = (error: unknown) => log.warn('autoscaler could not evaluate', { error: errorType(error) });
   let leading = false;
 
   async function lead(now: number): Promise<void> {
@@ -58,13 +59,16 @@ export function startEvaluator(
       }
       await (now === undefined ? standBy() : lead(now));
     },
-    (error) => log.warn('autoscaler could not evaluate', { error: errorType(error) }),
+    warn,
   );
 
   return {
     async stop() {
       await ticking.stop();
+      // A drain can outlast the lease, and a successor would start its workers beside these.
+      const holding = leading ? repeat(PAUSE_MS, async () => void (await holdLease(database, lease)), warn) : undefined;
       await Promise.all(provider.list().map(({ name }) => provider.destroy(name)));
+      await holding?.stop();
       // Failing that, it lapses.
       await releaseLease(database, lease.holder).catch(() => {});
     },

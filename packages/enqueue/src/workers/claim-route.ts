@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { can } from '@stafett/core/access';
 import type { ClaimedJob } from '@stafett/core/job';
 import { leaseMargin, leaseTerms } from '@stafett/core/lease';
@@ -54,6 +55,7 @@ export function addClaimRoute(
 
       const jobs = await puller
         .pull({
+          audience: hash('sha256', JSON.stringify(reached.map(({ served }) => served))),
           count: body.count,
           roomIn: (queue) => limits.get(queue) ?? body.count,
           // Not the listed sub-queues alone: one that was taken out of the policy may still have jobs.

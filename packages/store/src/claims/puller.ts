@@ -2,8 +2,8 @@ import type { ClaimedJob } from '@stafett/core/job';
 import type { Log } from '@stafett/core/log';
 import { onDemand } from '@stafett/core/on-demand';
 import type { LiveCatalog } from '@stafett/core/queue';
-import { type Answer, createLanes, type Flow, type Lane } from '@stafett/core/scheduling/lanes';
-import { createPriorities } from '@stafett/core/scheduling/priorities';
+import { type Answer, createLanes, type Lane } from '@stafett/core/scheduling/lanes';
+import type { Contender } from '@stafett/core/scheduling/priorities';
 import type { Service } from '@stafett/core/service';
 import type { Database } from '../database.ts';
 import type { Announcer } from '../wakeups.ts';
@@ -12,9 +12,12 @@ import { startDatabaseClock } from './database-clock.ts';
 import { listDueLanes } from './due-lanes.ts';
 import { startLaneFeed } from './lane-feed.ts';
 import { createRecorder, type Recorder } from './recorder.ts';
+import { createAudiences, type Turns } from './turns.ts';
 
 /** One worker's request for jobs. */
 export interface Pull {
+  /** Equal for the workers that ask for the same sub-queues. */
+  audience: string;
   count: number;
   /** The most jobs that it takes of a queue, if less than `count`. Zero for a queue that it does not serve. */
   roomIn(queue: string): number;
@@ -33,6 +36,7 @@ export interface Puller extends Service {
 }
 
 interface Waiter extends Pull {
+  turns: Turns;
   resolve(jobs: ClaimedJob[]): void;
   reject(error: unknown): void;
 }
@@ -48,7 +52,7 @@ export interface PullerOptions {
 export async function startPuller({ database, catalog, wakeups, log }: PullerOptions): Promise<Puller> {
   const clock = await startDatabaseClock(database);
   const lanes = createLanes<null>({ create: () => null, isStocked: () => false });
-  const priorities = createPriorities();
+  const turnsOf = createAudiences();
   const waiters = new Set<Waiter>();
   let timer: NodeJS.Timeout | undefined;
 
@@ -66,22 +70,29 @@ export async function startPuller({ database, catalog, wakeups, log }: PullerOpt
   function share(waiter: Waiter): Map<Lane<null>, number> {
     const counts = new Map<Lane<null>, number>();
     const taken = new Map<string, number>();
-    const hasRoom = ({ queueName, queue }: Flow<null>): boolean =>
-      (taken.get(queueName) ?? 0) < Math.min(waiter.roomIn(queueName), queue.policy.worker.batch_size ?? waiter.count);
+    const { turns } = waiter;
+    const offers = new Map<Contender, { lane: Lane<null>; room: number }>();
     lanes.wake(clock.now());
-    const flows = [...lanes.ready].filter((flow) => flow.open && waiter.serves(flow.queueName, flow.subQueue));
+    for (const flow of lanes.ready) {
+      const [lane] = flow.ready;
+      if (!lane || !flow.open || !waiter.serves(flow.queueName, flow.subQueue)) continue;
+      const room = Math.min(waiter.roomIn(flow.queueName), flow.queue.policy.worker.batch_size ?? waiter.count);
+      offers.set(turns.contenderOf(flow), { lane, room });
+    }
+    const contenders = [...offers.keys()];
+    const hasRoom = (each: Contender): boolean => (taken.get(each.queueName) ?? 0) < (offers.get(each)?.room ?? 0);
     for (let turn = 0; turn < waiter.count; turn++) {
-      const flow = priorities.choose(flows.filter(hasRoom), waiter.count);
-      const [lane] = flow?.ready ?? [];
-      if (!flow || !lane) break;
-      priorities.charge(flow);
+      const chosen = turns.choose(contenders.filter(hasRoom), waiter.count);
+      const lane = chosen && offers.get(chosen)?.lane;
+      if (!chosen || !lane) break;
+      turns.charge(chosen);
       counts.set(lane, (counts.get(lane) ?? 0) + 1);
-      taken.set(flow.queueName, (taken.get(flow.queueName) ?? 0) + 1);
+      taken.set(chosen.queueName, (taken.get(chosen.queueName) ?? 0) + 1);
     }
     return counts;
   }
 
-  async function claimShare(counts: Map<Lane<null>, number>): Promise<ClaimedJob[]> {
+  async function claimShare(counts: Map<Lane<null>, number>, turns: Turns): Promise<ClaimedJob[]> {
     const wishes = [...counts].map(([lane, count]) => ({ ...lanes.ask(lane, count), lane }));
     let answers = wishes.map(unanswered);
     try {
@@ -89,7 +100,7 @@ export async function startPuller({ database, catalog, wakeups, log }: PullerOpt
     } finally {
       wishes.forEach(({ lane, count }, index) => {
         const answer = answers[index] as Answer<ClaimedJob>;
-        priorities.refund(lane.flow, count - answer.jobs.length);
+        turns.refund(turns.contenderOf(lane.flow), count - answer.jobs.length);
         lanes.settle(lane, answer, clock.now());
       });
     }
@@ -100,7 +111,7 @@ export async function startPuller({ database, catalog, wakeups, log }: PullerOpt
     try {
       let jobs: ClaimedJob[] = [];
       for (let counts = share(waiter); counts.size > 0; counts = share(waiter)) {
-        jobs = await claimShare(counts);
+        jobs = await claimShare(counts, waiter.turns);
         if (jobs.length > 0) break;
       }
       if (jobs.length === 0 && !waiter.signal.aborted) return;
@@ -139,7 +150,7 @@ export async function startPuller({ database, catalog, wakeups, log }: PullerOpt
       const wake = (): void => serving.request();
       pull.signal.addEventListener('abort', wake);
       return new Promise<ClaimedJob[]>((resolve, reject) => {
-        waiters.add({ ...pull, resolve, reject });
+        waiters.add({ ...pull, turns: turnsOf(pull.audience), resolve, reject });
         serving.request();
       }).finally(() => pull.signal.removeEventListener('abort', wake));
     },

@@ -44,6 +44,8 @@ export function startOneShot({ slots, start, onFault, onChange }: PoolOptions): 
 
       return {
         ended,
+        // If the slot came free while this queue could not use it, another would get it whatever the priorities.
+        vacated: ended.then(() => run && slot),
         stop(cause) {
           if (run) run.stop(cause);
           else task.kill(`The task was not yet ready when its job was stopped (${cause}).`);

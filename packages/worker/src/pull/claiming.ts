@@ -30,40 +30,45 @@ export interface ClaimingOptions {
   concurrency(): number;
 }
 
+/** What could be claimed now, and how long until a rate limit allows more. */
+interface Plan {
+  queues: Duty[];
+  count: number;
+  waitMs: number;
+}
+
 /** One long poll at a time, for as many jobs as could start at once. */
 export function startClaiming({ api, executor, held, log, duties, concurrency }: ClaimingOptions): Claiming {
   const bell = createBell();
   const pace = createPace();
   const cooling = createBell();
-  let poll: { queues: Duty[]; cut(): void } | undefined;
   let stopping = false;
   let lastFault: string | undefined;
 
   const roomIn = (duty: Duty) => Math.min(duty.slots - held.running(duty.queue), executor.capacity(duty.queue));
-  const isLeftOut = (duty: Duty) => !poll?.queues.some(({ queue }) => queue === duty.queue);
+  // Unreported jobs count too, or a worker whose reports fail would take the whole backlog.
+  const freeSlots = () => Math.min(concurrency() - held.running(), 2 * concurrency() - held.size());
 
-  async function claim(queues: Duty[], free: number, waitMs: number): Promise<void> {
+  function plan(among: readonly Duty[]): Plan {
+    const now = performance.now();
+    const count = Math.min(freeSlots(), MOST_IN_BATCH);
+    const withRoom = count > 0 ? among.filter((duty) => roomIn(duty) > 0) : [];
+    const queues = withRoom.filter((duty) => pace.allowed(duty, now) > 0);
+    const paced = withRoom.filter((duty) => !queues.includes(duty));
+    return { queues, count, waitMs: Math.min(WAIT_MS, ...paced.map((duty) => pace.waitMs(duty, now))) };
+  }
+
+  /** Gives how many jobs came, or nothing after a fault. `cut` ends the wait early. */
+  async function claim({ queues, count, waitMs }: Plan, cut?: AbortSignal): Promise<number | undefined> {
     const request = new AbortController();
     const openedAt = performance.now();
-    let timer = setTimeout(() => request.abort(), waitMs + ANSWER_MS);
-    let isCut = false;
-    poll = {
-      queues,
-      cut() {
-        if (isCut) return;
-        isCut = true;
-        clearTimeout(timer);
-        timer = setTimeout(() => request.abort(), Math.max(0, openedAt + SETTLED_MS - performance.now()));
-      },
-    };
+    const abortAt = (ms: number) => setTimeout(() => request.abort(), Math.max(0, openedAt + ms - performance.now()));
+    const timers = [abortAt(waitMs + ANSWER_MS)];
+    cut?.addEventListener('abort', () => timers.push(abortAt(SETTLED_MS)));
     try {
       const rooms = queues.map((duty) => [duty.queue, Math.min(roomIn(duty), pace.allowed(duty, openedAt))] as const);
-      const body = {
-        queues: queues.flatMap(({ names }) => names),
-        count: Math.min(free, MOST_IN_BATCH),
-        limits: Object.fromEntries(rooms),
-        wait_ms: Math.ceil(waitMs),
-      };
+      const names = queues.flatMap((duty) => duty.names);
+      const body = { queues: names, count, limits: Object.fromEntries(rooms), wait_ms: Math.ceil(waitMs) };
       const { jobs } = await api.claim(body, request.signal);
       const now = performance.now();
       lastFault = undefined;
@@ -76,48 +81,67 @@ export function startClaiming({ api, executor, held, log, duties, concurrency }:
           held.start(job, duty);
         }
       }
-      // A draining server answers at once, with nothing.
-      if (jobs.length === 0 && now - openedAt < waitMs / 2) await cooling.wait(Math.min(RETRY_MS / 10, waitMs));
+      return jobs.length;
     } catch (error) {
-      if (isCut && request.signal.aborted) return;
+      if (cut?.aborted && request.signal.aborted) return 0;
       const reason = describeCall(error);
       if (reason !== lastFault) log.warn('cannot claim jobs', { reason });
       lastFault = reason;
-      await cooling.wait(RETRY_MS);
+      return undefined;
     } finally {
-      clearTimeout(timer);
-      poll = undefined;
+      for (const timer of timers) clearTimeout(timer);
     }
+  }
+
+  /**
+   * A queue that was full when the poll began may get room meanwhile. Its backlog is claimed beside the poll, into the
+   * slots that have come free since. When that gives nothing, the poll is cut, so that the next one covers the queue.
+   */
+  async function poll(asked: Plan): Promise<number | undefined> {
+    const cut = new AbortController();
+    let isOpen = true;
+    const answer = claim(asked, cut.signal).finally(() => {
+      isOpen = false;
+      bell.ring();
+    });
+    const isLeftOut = (duty: Duty) => !asked.queues.some(({ queue }) => queue === duty.queue);
+    while (isOpen && !stopping) {
+      const { queues, waitMs } = plan(duties().filter(isLeftOut));
+      if (queues.length > 0) {
+        const count = Math.min(freeSlots() - asked.count, MOST_IN_BATCH);
+        if (count > 0 && (await claim({ queues, count, waitMs: 0 }))) continue;
+        cut.abort();
+      }
+      await bell.wait(waitMs);
+    }
+    if (isOpen) cut.abort();
+    return answer;
   }
 
   async function keepClaiming(): Promise<void> {
     while (!stopping) {
-      const now = performance.now();
-      // Unreported jobs count too, or a worker whose reports fail would take the whole backlog.
-      const free = Math.min(concurrency() - held.running(), 2 * concurrency() - held.size());
-      const withRoom = free > 0 ? duties().filter((duty) => roomIn(duty) > 0) : [];
-      const open = withRoom.filter((duty) => pace.allowed(duty, now) > 0);
-      const paced = withRoom.filter((duty) => !open.includes(duty));
-      const waitMs = Math.min(WAIT_MS, ...paced.map((duty) => pace.waitMs(duty, now)));
-      if (open.length === 0) {
-        await bell.wait(waitMs);
-      } else {
-        await claim(open, free, waitMs);
+      const next = plan(duties());
+      if (next.queues.length === 0) {
+        await bell.wait(next.waitMs);
+        continue;
+      }
+      const openedAt = performance.now();
+      const got = await poll(next);
+      if (got === undefined) await cooling.wait(RETRY_MS);
+      // A draining server answers at once, with nothing.
+      else if (got === 0 && performance.now() - openedAt < Math.min(SETTLED_MS, next.waitMs) / 2) {
+        await cooling.wait(Math.min(RETRY_MS / 10, next.waitMs));
       }
     }
   }
   const claiming = keepClaiming();
 
   return {
-    look() {
-      bell.ring();
-      if (poll && duties().some((duty) => isLeftOut(duty) && roomIn(duty) > 0)) poll.cut();
-    },
+    look: bell.ring,
     stop() {
       stopping = true;
       bell.ring();
       cooling.ring();
-      poll?.cut();
       return claiming;
     },
   };

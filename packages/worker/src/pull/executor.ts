@@ -6,6 +6,8 @@ export type StopCause = 'timeout' | 'lease lost' | 'drain';
 export interface Run {
   /** Never rejects, and resolves soon after `stop`. */
   ended: Promise<Ending>;
+  /** Set when the job's slot is in use for longer than until `ended`. */
+  vacated?: Promise<void>;
   stop(cause: StopCause): void;
 }
 

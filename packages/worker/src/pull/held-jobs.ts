@@ -80,9 +80,11 @@ export function createHeldJobs({
       void run.ended.then((ending) => {
         clearTimeout(timer);
         held.run = undefined;
-        count(job.queue, -1);
         log.debug('job ended', { job: job.id, queue: job.queue, status: ending.status });
         finish(held, withinLimits(ending), Math.round(performance.now() - startedAt));
+      });
+      void (run.vacated ?? run.ended).then(() => {
+        count(job.queue, -1);
         onRoom();
       });
     },
