@@ -156,7 +156,7 @@ ingress:
   host: ""
   className: ""
   annotations: {}
-  # The Secret with the host's certificate.
+  # The Secret with the host's certificate. With it, STAFETT_PUBLIC_URL defaults to https://HOST.
   tlsSecret: ""
 
 # Limits who may connect to the pods. This release's own pods always may.

@@ -100,6 +100,19 @@ describe.skipIf(!helm)('the chart', () => {
     expect(paths.map(({ path }) => path)).toEqual(['/v1', '/ui']);
   });
 
+  const own = { name: 'STAFETT_PUBLIC_URL', value: 'https://own.example.com' };
+  test.each([
+    ['the host of an Ingress with TLS', {}, {}, ['https://hooks.example.com']],
+    ['the one in env', {}, { env: { [own.name]: own.value } }, [own.value]],
+    ['the one in extraEnv', {}, { enqueue: { extraEnv: [own] } }, [own.value]],
+    ['unset with no TLS', { tlsSecret: '' }, {}, []],
+    ['unset with a wildcard host', { host: '*.example.com' }, {}, []],
+  ])('the public URL is %s', async (_, changes, values, expected) => {
+    const ingress = { enabled: true, host: 'hooks.example.com', tlsSecret: 'tls', ...changes };
+    const [{ env }] = podOf(await render(helm, { ...MINIMAL, ingress, ...values }), 'enqueue').spec.containers;
+    expect(env.filter(({ name }) => name === own.name).map(({ value }) => value)).toEqual(expected);
+  });
+
   test('leaves the count of replicas to a scaler, and lets a worker override its defaults', async () => {
     const chart = await render(helm, {
       existingSecret: 'mine',

@@ -38,6 +38,17 @@ imagePullSecrets:
 {{- toYaml $workers -}}
 {{- end }}
 
+{{/* The address of an Ingress that ends TLS, unless one was given. Without it, the dashboard's cookie is not Secure. */}}
+{{- define "stafett.publicUrl" -}}
+{{- $given := keys .Values.env -}}
+{{- range concat .Values.extraEnv .Values.enqueue.extraEnv }}{{ $given = append $given .name }}{{ end -}}
+{{- if not (or (has "STAFETT_PUBLIC_URL" $given) (has "RUNQY_PUBLIC_URL" $given)) -}}
+{{- with .Values.ingress -}}
+{{- if and .enabled .tlsSecret (not (contains "*" .host)) }}https://{{ .host }}{{ end -}}
+{{- end -}}
+{{- end -}}
+{{- end }}
+
 {{/* The non-secret variables, which both roles must agree on. */}}
 {{- define "stafett.sharedEnv" -}}
 - name: STAFETT_DRAIN_TIMEOUT_SECONDS
