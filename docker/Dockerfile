@@ -18,16 +18,17 @@ RUN npx --yes pnpm@12 install --frozen-lockfile \
 FROM ${BASE} AS runtime
 RUN rm -rf /usr/local/lib/node_modules /opt/yarn-* /usr/local/include/node \
       /usr/local/bin/npm /usr/local/bin/npx /usr/local/bin/corepack /usr/local/bin/yarn /usr/local/bin/yarnpkg
-COPY LICENSE package.json docker/healthcheck.mjs /app/
-ENV NODE_ENV=production
 WORKDIR /app
+# COPY keeps a file's mode, and a checkout made under a strict umask is readable by its owner alone.
+COPY --chmod=644 LICENSE package.json docker/healthcheck.mjs /app/
+ENV NODE_ENV=production
 # A number, because Kubernetes cannot check runAsNonRoot against a name.
 USER 1000:1000
 
 # The whole command, less the embedded database.
 FROM runtime AS cli
 COPY --from=build /src/dist /app/dist
-COPY docker/compose/secrets.mjs /app/
+COPY --chmod=644 docker/compose/secrets.mjs /app/
 ENTRYPOINT ["node", "/app/dist/stafett.js"]
 
 FROM runtime AS work
