@@ -15,6 +15,9 @@ x-role: &role
   env_file:
     - path: .env
       required: false
+  # enqueue needs it too, for a mail server or an alert's webhook on the host.
+  extra_hosts:
+    - host.docker.internal:host-gateway
   restart: unless-stopped
   # Keep this above STAFETT_DRAIN_TIMEOUT_SECONDS, which is 15 by default.
   stop_grace_period: 45s
@@ -122,8 +125,6 @@ services:
       - database-secret:/secrets/database:ro
       - signing-secret:/secrets/signing:ro
       - *config-file
-    extra_hosts:
-      - host.docker.internal:host-gateway
 
   receiver:
     <<: *hardened

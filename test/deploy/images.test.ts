@@ -76,6 +76,7 @@ describe('compose', () => {
     for (const role of [services.enqueue, services.deliver]) {
       expect(role.depends_on.setup.condition).toBe('service_completed_successfully');
       expect(Number(role.stop_grace_period.match(/^(\d+)s$/)[1])).toBeGreaterThan(15);
+      expect(role.extra_hosts).toEqual(['host.docker.internal=host-gateway']);
       expect(role.container_name).toBeUndefined();
     }
   });
