@@ -27,7 +27,8 @@ const report = await runFaults({
   jobs,
   calmMs: 6000,
   fsync: true,
-  onPhase: ({ name, note, duplicates }) => console.error(`${name}: ${note}; ${duplicates} duplicates`),
+  onPhase: ({ name, note, began, duplicates }) =>
+    console.error(`${name} (${Math.round((performance.now() - began) / 1000)} s): ${note}; ${duplicates} duplicates`),
 });
 console.log(`\n${render(report)}\n`);
 const broken = [...brokenPromises(report), ...missedTimes(report)];
