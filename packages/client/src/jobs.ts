@@ -1,5 +1,12 @@
-import { objectText, type RawJson, trustedJson } from './raw-json.ts';
-import { type CallOptions, readAnswer, segment, type Transport } from './transport.ts';
+import { memberOf, objectText, partsOf, type RawJson, trustedJson } from './raw-json.ts';
+import {
+  type CallOptions,
+  parseAnswer,
+  type RequestOptions,
+  readAnswer,
+  segment,
+  type Transport,
+} from './transport.ts';
 import type { Job, JobInput, JobPage, JobQuery, SubmittedJob } from './types.ts';
 
 /** Short enough for the idle timeouts of common proxies. */
@@ -41,18 +48,35 @@ export function submitCalls({ request, send }: Transport): SubmitCalls {
 
 export function jobCalls({ request, send }: Transport): JobCalls {
   const path = (id: string) => `/v1/jobs/${segment(id)}`;
+
+  async function get(id: string, options?: RequestOptions): Promise<Job> {
+    const response = await send('GET', path(id), options);
+    const text = await response.text();
+    return withResultJson(parseAnswer(text, response), text);
+  }
+
   return {
-    get: async (id, options) => request('GET', path(id), options),
+    get,
     async wait(id, options) {
       for (;;) {
-        const job = await request<Job>('GET', path(id), { ...options, query: { wait: LONG_POLL_SECONDS } });
+        const job = await get(id, { ...options, query: { wait: LONG_POLL_SECONDS } });
         if (job.state !== 'pending' && job.state !== 'in_flight') return job;
       }
     },
     body: async (id, options) => new Uint8Array(await (await send('GET', `${path(id)}/body`, options)).arrayBuffer()),
-    list: async (query, options) => request('GET', '/v1/jobs', { ...options, query }),
+    async list(query, options) {
+      const response = await send('GET', '/v1/jobs', { ...options, query });
+      const text = await response.text();
+      const page = parseAnswer<JobPage>(text, response);
+      const texts = partsOf(memberOf(text, 'jobs') ?? '');
+      return { ...page, jobs: page.jobs.map((job, index) => withResultJson(job, texts[index] ?? '')) };
+    },
     cancel: async (id, options) => request('POST', `${path(id)}/cancel`, options),
     delete: async (id, options) => request('DELETE', path(id), options),
     redrive: async (id, body, options) => request('POST', `${path(id)}/redrive`, { ...options, body }),
   };
+}
+
+function withResultJson(job: Job, text: string): Job {
+  return job.result === undefined ? job : { ...job, result_json: memberOf(text, 'result') };
 }

@@ -34,3 +34,25 @@ export function objectText(fields: object): string {
 export function trustedJson(text: string): RawJson {
   return { [TEXT]: text };
 }
+
+/** The text of each item of an array, or of each key and value of an object in turn. `text` must be valid JSON. */
+export function partsOf(text: string): string[] {
+  const parts: string[] = [];
+  let depth = 0;
+  let start = text.search(/[{[]/) + 1;
+  for (const { 0: token, index } of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\],:]/g)) {
+    if (depth === 1 && '}],:'.includes(token)) {
+      parts.push(text.slice(start, index).trim());
+      start = index + 1;
+    }
+    if (token === '{' || token === '[') depth++;
+    if (token === '}' || token === ']') depth--;
+  }
+  return parts.filter(Boolean);
+}
+
+/** The text of one member of a JSON object. */
+export function memberOf(text: string, name: string): string | undefined {
+  const parts = partsOf(text);
+  return parts.find((_, index) => index % 2 === 1 && parts[index - 1] === JSON.stringify(name));
+}

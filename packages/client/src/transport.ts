@@ -51,7 +51,10 @@ export function createTransport({ url, token }: ClientOptions): Transport {
 }
 
 export async function readAnswer<Answer>(response: Response): Promise<Answer> {
-  const text = await response.text();
+  return parseAnswer(await response.text(), response);
+}
+
+export function parseAnswer<Answer>(text: string, response: Response): Answer {
   try {
     return (text === '' ? undefined : JSON.parse(text)) as Answer;
   } catch {

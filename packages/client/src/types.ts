@@ -54,6 +54,8 @@ export interface Job {
   headers?: Record<string, string>;
   /** What a worker returned, if its queue stores results. */
   result?: unknown;
+  /** The same as JSON text, in which no number is rounded. `jobs.get`, `wait` and `list` give it. */
+  result_json?: string;
 }
 
 export interface SubmittedJob extends Job {
@@ -62,7 +64,7 @@ export interface SubmittedJob extends Job {
 }
 
 export interface JobFilter {
-  /** A host, an origin or a whole URL. With no scheme it means both `http` and `https`. */
+  /** A host or an origin, with no path. With no scheme it means both `http` and `https`. */
   destination?: string | undefined;
   /** The error type of the job's last attempt. */
   error_type?: string | undefined;

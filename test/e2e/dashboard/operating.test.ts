@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { type Install, startInstall } from '../../support/install.ts';
 import { type Receiver, startReceiver } from '../../support/receiver.ts';
 import { until } from '../../support/until.ts';
+import { finishWithResult, seed } from '../operations/seed.ts';
 import { button, change, countOf, link, openPage, row, signIn, startBrowser, textOf, visit } from './browser.ts';
 
 const CONFIG = `
@@ -16,6 +17,7 @@ queues:
   mail:
     sub_queues: [{ name: urgent, priority: 10 }, { name: digest, priority: 1 }]
   render: { workers: true, autoscale: { max_workers: 3 } }
+  summed: { workers: true, store_results: true }
   watched: { workers: true, alerts: { rules: [{ type: pending, threshold: 0 }] } }
 alerts:
   poll_interval: 200ms
@@ -156,6 +158,24 @@ test('cancel and purge by filter span queues and steps, and take nothing else', 
   expect(await countsOf('bulk-b')).toMatchObject({ pending: 1, cancelled: 2, dead: 1 });
 });
 
+test('a purge takes no more than was agreed to', async () => {
+  const dead = { state: 'dead', queue: 'bulk-a', host: 'agreed.test' } as const;
+  await seed(install.sql, { ...dead, count: 2 });
+  const page = await open('jobs?state=dead&destination=agreed.test');
+  await button(page, 'Purge matching').click();
+  await button(page, 'Purge 2 jobs').waitFor();
+  await seed(install.sql, { ...dead, count: 3, ageSeconds: 10 });
+  await button(page, 'Purge 2 jobs').click();
+  await textOf(page.getByRole('status')).toBe('Purged 2 jobs.');
+  await countOf(row(page, 'agreed.test')).toBe(3);
+});
+
+test("a worker's result is shown with all its digits, and in the order of its characters", async () => {
+  const id = await finishWithResult(install, 'summed', '{"sum":9007199254740993,"file":"\u202egpj.exe"}');
+  const page = await open(`jobs/${id}`);
+  await textOf(page.getByRole('region', { name: 'Result' })).toMatch(/"sum": 9007199254740993,\s+"file": "\\u202egpj/);
+});
+
 test('one job is found by its id, cancelled, redriven and deleted', async () => {
   const { id } = await install.submit({ url: healthy.url, delay_seconds: 3600 });
   const page = await open('jobs');
@@ -200,6 +220,25 @@ test('the policy editor shows what is wrong and keeps what was typed, and a queu
   await textOf(page.getByRole('alert')).toBe('The queue orders exists already.');
   await page.keyboard.press('Escape');
   await countOf(page.locator('button:focus', { hasText: 'New queue' })).toBe(1);
+});
+
+test.each([
+  ['queues', 'Edit defaults', '/v1/defaults', { limits: { ttl_dead: 86_400_000 } }],
+  ['alerts', 'Edit rules and channels', '/v1/alerts/config', { repeat_interval: 3_600_000 }],
+])('on %s, "%s" starts from the file, names a fault and saves', async (address, label, path, added) => {
+  onTestFinished(async () => void (await install.api('DELETE', path)));
+  const before = (await install.api('GET', path)).body;
+  const page = await open(address);
+  await button(page, label).click();
+  const editor = page.getByRole('textbox', { name: 'Policy' });
+  expect(JSON.parse(await editor.inputValue())).toEqual(before);
+  await editor.fill('{"nonsense": 1}');
+  await button(page, 'Save').click();
+  await textOf(page.getByRole('alert')).toContain('nonsense');
+  await editor.fill(JSON.stringify({ ...before, ...added }));
+  await button(page, 'Save').click();
+  await textOf(page.getByRole('status')).toBe('Saved.');
+  expect((await install.api('GET', path)).body).toEqual({ ...before, ...added });
 });
 
 test('a vault takes a secret and never shows it', async () => {
@@ -262,11 +301,14 @@ test('every page fits a phone, whose menu and theme switch work', async () => {
 });
 
 test('when the server is gone the page keeps its figures, says so, and recovers', async () => {
-  const page = await open('queues');
-  await row(page, 'orders').waitFor();
+  const page = await open();
+  await page.clock.install();
+  await visit(page, 'queues');
   await page.context().setOffline(true);
+  await page.clock.fastForward(5000);
   await textOf(page.getByRole('alert')).toContain('The server did not answer.');
   expect(await row(page, 'orders').count()).toBe(1);
   await page.context().setOffline(false);
+  await page.clock.fastForward(5000);
   await countOf(page.getByRole('alert')).toBe(0);
 });

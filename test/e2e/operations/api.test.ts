@@ -48,7 +48,7 @@ describe('listing', () => {
 
   test('a destination is found however it is typed', async () => {
     const { id } = await client.submit({ url: 'https://Bücher.test/hook' });
-    for (const destination of ['bücher.test', ' HTTPS://BÜCHER.test:443/other?x ', 'xn--bcher-kva.test:443']) {
+    for (const destination of ['bücher.test', ' HTTPS://BÜCHER.test:443/ ', 'xn--bcher-kva.test:443']) {
       expect(await idsOf({ destination })).toEqual([id]);
     }
     expect(await idsOf({ destination: 'http://bücher.test' })).toEqual([]);
@@ -123,6 +123,8 @@ describe('many jobs', () => {
     [{ filter: {}, dry_run: 'true' }, 'dry_run'],
     [{ filter: { to: null } }, 'filter.to'],
     [{ filter: { destination: '' } }, 'filter.destination'],
+    [{ filter: { destination: 'https://hooks.test/one-customer' } }, 'no path'],
+    [{ filter: { destination: 'hooks.test?customer=1' } }, 'no path'],
     [{ filter: { error_type: ' ' } }, 'filter.error_type'],
     [{ filter: {}, ids: [] }, 'not both'],
     [{ filter: {}, cursor: 'abc' }, 'cursor'],

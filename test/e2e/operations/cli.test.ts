@@ -6,13 +6,16 @@ import { createDatabase } from '../../support/database.ts';
 import { type Install, startInstall } from '../../support/install.ts';
 import { freePort } from '../../support/ports.ts';
 import { startReceiver } from '../../support/receiver.ts';
-import { seed } from './seed.ts';
+import { finishWithResult, seed } from './seed.ts';
 
 const PAYLOAD = '{"z":1, "a":1.10,"id":9007199254740993,"s":"é\u2028😀"}';
 
 let install: Install;
 beforeAll(async () => {
-  install = await startInstall({ deliverers: 0, config: 'queues: { dead: {}, imported: {} }' });
+  install = await startInstall({
+    deliverers: 0,
+    config: 'queues: { dead: {}, imported: {}, also: {}, run: { workers: true, store_results: true } }',
+  });
 });
 afterAll(() => install?.stop());
 
@@ -72,6 +75,32 @@ describe('job', () => {
         .split('\n')
         .map((line) => line.split(' ')[0]),
     ).toEqual(['ID', kept]);
+  });
+
+  test('a filter reaches every queue, and --all, an empty queue name and a repeated flag do not', async () => {
+    await seed(install.sql, { count: 2, state: 'dead', queue: 'also', host: 'down.test' });
+    await seed(install.sql, { count: 3, state: 'dead', queue: 'dead', host: 'down.test' });
+    await seed(install.sql, { count: 1, state: 'dead', queue: 'also', host: 'other.test' });
+    const redrive = (...args) => install.cli(['job', 'redrive', ...args]);
+    expect((await redrive('--all')).stdout).toBe('Redrove 0 dead jobs in queue default.\n');
+    expect((await redrive('--queue', '', '--destination', 'down.test')).code).toBe(1);
+    expect((await redrive('--destination', 'other.test', '--destination', 'down.test')).stderr).toContain('only once');
+    expect((await redrive('--destination', 'down.test')).stdout).toBe('Redrove 5 dead jobs in queues also, dead.\n');
+    expect((await install.api('GET', '/v1/queues/also')).body.counts).toMatchObject({ pending: 2, dead: 1 });
+  });
+
+  test("a worker's result keeps its digits", async () => {
+    const id = await finishWithResult(install, 'run', '{"id":\n9007199254740993,"s":"\u009b"}');
+    expect((await install.cli(['job', 'get', id])).stdout).toContain('{"id":9007199254740993,"s":"\\u009b"}');
+    for (const args of [
+      ['get', id],
+      ['list', '-q', 'run'],
+    ]) {
+      const { stdout } = await install.cli(['job', ...args, '--json']);
+      expect(stdout).toContain('"id": 9007199254740993');
+      const answer = JSON.parse(stdout);
+      expect(answer.jobs?.[0] ?? answer).toEqual(await install.job(id));
+    }
   });
 
   test('a wrong key and a wrong address each name the variable to check', async () => {

@@ -1,4 +1,5 @@
 import type postgres from 'postgres';
+import type { Install } from '../../support/install.ts';
 
 export interface Seed {
   count: number;
@@ -43,4 +44,13 @@ export async function seed(sql: postgres.Sql, options: Seed): Promise<string[]> 
     [count, queue, subQueue, host, hosts, ageSeconds, overSeconds, errorType],
   );
   return rows.map((row) => row.job_id).sort();
+}
+
+/** Submits a job to a worker queue and finishes it as a worker would. Returns its id. */
+export async function finishWithResult(install: Install, queue: string, resultJson: string): Promise<string> {
+  const { id } = await install.submit({ queue, payload: {} });
+  const claimed = await install.api('POST', '/v1/workers/claim', { body: { queues: [queue], wait_ms: 20_000 } });
+  const report = { id, claim: claimed.body.jobs[0].claim, status: 'succeeded', result_json: resultJson };
+  await install.api('POST', '/v1/workers/report', { body: { reports: [report] } });
+  return id;
 }

@@ -1,6 +1,4 @@
-import { segment } from '@stafett/client/transport';
 import { OperatorError } from '@stafett/core/log';
-import type { EntryView, Rotation, VaultView } from '@stafett/enqueue/vaults/schemas';
 import { printable } from '@stafett/runtime/log';
 import type { Command } from 'commander';
 import { confirm } from '../remote/confirm.ts';
@@ -15,7 +13,7 @@ export function addVaultCommand(program: Command): void {
 
   remoteCommand(vault, 'list', 'List the vaults.').action((options: Options, command: Command) =>
     withClient(command, async (client) => {
-      const answer = await client.request<{ vaults: VaultView[] }>('GET', '/v1/vaults');
+      const answer = { vaults: await client.vaults.list() };
       const rows = answer.vaults.map(({ name, entry_count, description }) => [name, entry_count, description]);
       print(options, answer, () =>
         rows.length > 0 ? table([['VAULT', 'ENTRIES', 'DESCRIPTION'], ...rows]) : 'No vaults.',
@@ -27,9 +25,7 @@ export function addVaultCommand(program: Command): void {
     .option('--description <text>', 'What the vault is for.')
     .action((name: string, options: Options, command: Command) =>
       withClient(command, async (client) => {
-        const created = await client.request('POST', '/v1/vaults', {
-          body: { name, description: options.description },
-        });
+        const created = await client.vaults.create({ name, description: options.description });
         print(options, created, () => `Created vault ${name}.`);
       }),
     );
@@ -37,7 +33,7 @@ export function addVaultCommand(program: Command): void {
   remoteCommand(vault, 'show <vault>', "Show a vault's keys, and the values that are not secret.").action(
     (name: string, options: Options, command: Command) =>
       withClient(command, async (client) => {
-        const answer = await client.request<{ entries: EntryView[] }>('GET', pathOf(name));
+        const answer = await client.vaults.get(name);
         const rows = answer.entries.map(({ key, value, readable, updated_at }) => [
           key,
           readable ? (value ?? '(secret)') : '(no master key opens it)',
@@ -52,16 +48,15 @@ export function addVaultCommand(program: Command): void {
     .option('--no-secret', 'Let the value be read back.')
     .action((name: string, key: string, given: string | undefined, options: Options, command: Command) =>
       withClient(command, async (client) => {
-        const path = pathOf(name, 'entries', key);
-        const body = { value: await readValue(given, options.file), secret: options.secret };
-        print(options, await client.request('PUT', path, { body }), () => `Set vault://${name}/${key}.`);
+        const entry = { value: await readValue(given, options.file), secret: options.secret };
+        print(options, await client.vaults.set(name, key, entry), () => `Set vault://${name}/${key}.`);
       }),
     );
 
   remoteCommand(vault, 'unset <vault> <key>', 'Delete an entry.').action(
     (name: string, key: string, options: Options, command: Command) =>
       withClient(command, async (client) => {
-        await client.request('DELETE', pathOf(name, 'entries', key));
+        await client.vaults.unset(name, key);
         print(options, { vault: name, key }, () => `Deleted vault://${name}/${key}.`);
       }),
   );
@@ -70,9 +65,9 @@ export function addVaultCommand(program: Command): void {
     .option('-y, --yes', 'Do not ask first.')
     .action((name: string, options: Options, command: Command) =>
       withClient(command, async (client) => {
-        const { entry_count } = await client.request<VaultView>('GET', pathOf(name));
+        const { entry_count } = await client.vaults.get(name);
         await confirm(options, `Delete vault ${name} and its ${entries(entry_count)}?`);
-        await client.request('DELETE', pathOf(name));
+        await client.vaults.delete(name);
         print(options, { name, entry_count }, () => `Deleted vault ${name}.`);
       }),
     );
@@ -80,21 +75,13 @@ export function addVaultCommand(program: Command): void {
   remoteCommand(vault, 'rotate', "Encrypt every entry with the server's first master key.").action(
     (options: Options, command: Command) =>
       withClient(command, async (client) => {
-        const answer = await client.request<Rotation>('POST', '/v1/vaults/rotate');
+        const answer = await client.vaults.rotate();
         print(options, answer, () => `Encrypted ${entries(answer.count)} again.`);
         if (answer.unreadable.length === 0) return;
         const advice = 'No master key opens these entries. Add the key that encrypted them, or set them again:';
         throw new OperatorError([advice, ...answer.unreadable.map(printable)].join('\n  '));
       }),
   );
-}
-
-function pathOf(...names: string[]): string {
-  try {
-    return `/v1/vaults/${names.map(segment).join('/')}`;
-  } catch {
-    throw new OperatorError('A vault or key cannot be empty, "." or "..".');
-  }
 }
 
 function entries(count: number): string {

@@ -1,3 +1,5 @@
+import { jsonText } from '@stafett/client/raw-json';
+import { indentJson } from '@stafett/core/indent-json';
 import { printable } from '@stafett/runtime/log';
 
 export type Cell = string | number | boolean | null | undefined;
@@ -13,9 +15,10 @@ export function table(rows: readonly (readonly Cell[])[]): string {
   return cells.map((row) => line(row).trimEnd()).join('\n');
 }
 
-/** Indented JSON that is safe in a terminal, and parses to the same value. */
+/** Indented JSON that is safe in a terminal, and parses to the same value. Raw JSON keeps its digits. */
 export function json(value: unknown): string {
-  return JSON.stringify(value, null, 2).split('\n').map(printable).join('\n');
+  const text = jsonText(value);
+  return (indentJson(text) ?? text).split('\n').map(printable).join('\n');
 }
 
 /** Prints a command's result: `value` under `--json`, and otherwise the text for people. */

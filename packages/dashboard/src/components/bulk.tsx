@@ -53,23 +53,28 @@ function BulkDialog({ close, ...props }: BulkProps & { close(): void }): JSX.Ele
   const matches = useLoad((_, options) => countMatches(client, props, options), [props], 0);
   const total = matches.data?.reduce((sum, { count }) => sum + count, 0) ?? 0;
   const [taken, setTaken] = useState<number>();
+  // By queue. It outlasts a failed try, which the next one goes on from.
+  const [takenFrom] = useState(() => new Map<string, number>());
 
   async function change(fields: Fields, signal: AbortSignal): Promise<string> {
     const extra = fields.new_message_id ? { new_message_id: true } : {};
-    let count = taken ?? 0;
-    setTaken(count);
-    for (const { name } of matches.data ?? []) {
+    const count = () => [...takenFrom.values()].reduce((sum, each) => sum + each, 0);
+    setTaken(count());
+    for (const { name, count: agreed } of matches.data ?? []) {
       let cursor: string | undefined;
-      // A step that is under way is left to finish, so that the count is true.
-      while (!signal.aborted) {
-        const step = await client.queues[operation](name, { filter, limit: STEP, cursor, ...extra });
-        count += step.count;
-        setTaken(count);
+      let left = agreed - (takenFrom.get(name) ?? 0);
+      // What was agreed to is a number, so jobs that have come to match since do not raise it. A step that is under
+      // way is left to finish, so that the count is true.
+      while (left > 0 && !signal.aborted) {
+        const step = await client.queues[operation](name, { filter, limit: Math.min(STEP, left), cursor, ...extra });
+        left -= step.count;
+        takenFrom.set(name, agreed - left);
+        setTaken(count());
         if (!step.next_cursor) break;
         cursor = step.next_cursor;
       }
     }
-    return `${done} ${counted(count, 'job')}.`;
+    return `${done} ${counted(count(), 'job')}.`;
   }
 
   return (

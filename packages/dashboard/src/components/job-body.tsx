@@ -1,7 +1,7 @@
+import { indentJson } from '@stafett/core/indent-json';
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import { formatSize } from '../format.ts';
-import { indentJson } from '../indent-json.ts';
 import { useLoad } from '../state/load.ts';
 import { useSession } from '../state/session.ts';
 import { Card } from './page.tsx';
@@ -24,12 +24,11 @@ export function JobBody({ id }: { id: string }): JSX.Element {
     0,
   );
   const { size = 0, indented } = body.data ?? {};
-  const cut = size > SHOWN_BYTES ? `, of which the first ${formatSize(SHOWN_BYTES)} are shown` : '';
 
   return (
     <Card
       title="Body"
-      about={size > 0 && formatSize(size) + cut}
+      about={size > 0 && describeSize(size)}
       actions={
         <>
           {indented && (
@@ -52,4 +51,23 @@ export function JobBody({ id }: { id: string }): JSX.Element {
       </Loaded>
     </Card>
   );
+}
+
+export function JobResult({ json }: { json: string }): JSX.Element {
+  const { size, text } = useMemo(() => {
+    const bytes = new TextEncoder().encode(json);
+    const start = new TextDecoder().decode(bytes.subarray(0, SHOWN_BYTES));
+    return { size: bytes.length, text: indentJson(start) ?? start };
+  }, [json]);
+
+  return (
+    <Card title="Result" about={describeSize(size)}>
+      <Verbatim text={text} />
+    </Card>
+  );
+}
+
+function describeSize(size: number): string {
+  const cut = size > SHOWN_BYTES ? `, of which the first ${formatSize(SHOWN_BYTES)} are shown` : '';
+  return formatSize(size) + cut;
 }

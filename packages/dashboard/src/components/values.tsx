@@ -64,8 +64,12 @@ export function QueueLink({ name }: { name: string }): JSX.Element {
   );
 }
 
-/** Text from outside, kept as it came. It scrolls, so the keyboard must be able to reach it. */
+/** Control characters but tabs and line ends, and those that make text read in another order than it was sent. */
+const HIDDEN = /(?![\t\r\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Text from outside, with nothing hidden. It scrolls, so the keyboard must be able to reach it. */
 export function Verbatim({ text }: { text: string }): JSX.Element {
+  const shown = text.replace(HIDDEN, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
   // biome-ignore lint/a11y/noNoninteractiveTabindex: Safari does not focus scrolling boxes by itself
-  return <pre tabIndex={0}>{text}</pre>;
+  return <pre tabIndex={0}>{shown}</pre>;
 }

@@ -5,10 +5,10 @@ import { Attempts } from '../components/attempts.tsx';
 import { NewMessageId } from '../components/bulk.tsx';
 import { Change } from '../components/change.tsx';
 import type { Fields } from '../components/form.tsx';
-import { JobBody } from '../components/job-body.tsx';
+import { JobBody, JobResult } from '../components/job-body.tsx';
 import { Card, Facts, Page } from '../components/page.tsx';
 import { Loaded, Notice } from '../components/states.tsx';
-import { Moment, QueueLink, StateBadge, Verbatim } from '../components/values.tsx';
+import { Moment, QueueLink, StateBadge } from '../components/values.tsx';
 import { fullQueueName } from '../format.ts';
 import { useLoad } from '../state/load.ts';
 import { go, href } from '../state/route.ts';
@@ -61,11 +61,7 @@ export function JobPage({ name: id }: { name: string }): JSX.Element {
                   </Card>
                 )}
                 {operates && <JobBody id={job.id} />}
-                {job.result !== undefined && (
-                  <Card title="Result">
-                    <Verbatim text={JSON.stringify(job.result, null, 2)} />
-                  </Card>
-                )}
+                {job.result_json && <JobResult json={job.result_json} />}
               </div>
             </div>
           </>

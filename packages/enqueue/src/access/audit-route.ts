@@ -3,6 +3,7 @@ import type { Catalog } from '@stafett/core/queue';
 import { type AuditEntry, listAudit, listAuditedQueues } from '@stafett/store/audit';
 import { z } from 'zod';
 import type { Api, ApiDependencies } from '../api.ts';
+import { CURSOR_RULE, wholeNumber } from '../operations/filter.ts';
 
 const entrySchema = z.object({
   id: z.uuid(),
@@ -19,13 +20,13 @@ const placeSchema = z.object({ created_at: z.iso.datetime({ precision: 6 }).rege
 
 const querySchema = z.strictObject({
   queue: z.string().optional().describe('A parent means all of its sub-queues.'),
-  limit: z.coerce.number().int().min(1).max(1000).default(100),
+  limit: wholeNumber(1, 1000).default(100),
   cursor: z
     .string()
     .transform((cursor, context) => {
       const [createdAt, id] = Buffer.from(cursor, 'base64url').toString().split(' ');
       const place = placeSchema.safeParse({ created_at: createdAt, id });
-      if (!place.success) context.addIssue("must be an earlier answer's next_cursor");
+      if (!place.success) context.addIssue(CURSOR_RULE);
       return place.data;
     })
     .optional(),

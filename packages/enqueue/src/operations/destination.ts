@@ -1,11 +1,17 @@
 /**
- * The destinations that a person means by a host, an origin or a whole URL, in any letter case. With no scheme, both
- * are meant. Undefined when the text is none of these.
+ * The destinations that a person means by a host or an origin, in any letter case. With no scheme, both are meant.
+ * A path is refused: dropping it would turn a purge of one endpoint into a purge of its whole host.
  */
-export function destinationsMeant(text: string): string[] | undefined {
+export function destinationsMeant(text: string): { destinations: string[] } | { fault: string } {
   const typed = text.trim();
-  const urls = /^[a-z][a-z0-9+.-]*:\/\//i.test(typed) ? [typed] : [`http://${typed}`, `https://${typed}`];
+  const written = /^[a-z][a-z0-9+.-]*:\/\//i.test(typed) ? [typed] : [`http://${typed}`, `https://${typed}`];
+  const urls = written.filter((url) => URL.canParse(url)).map((url) => new URL(url));
   // A host may hold `*` and `,` as far as `URL` cares, but whoever types one expects a pattern or a list.
-  const origins = urls.map((url) => (URL.canParse(url) ? new URL(url).origin : ''));
-  return origins.every((origin) => /^https?:\/\/[^*,]+$/.test(origin)) ? origins : undefined;
+  if (urls.length === 0 || !urls.every(({ origin }) => /^https?:\/\/[^*,]+$/.test(origin))) {
+    return { fault: 'must be one host or origin, such as api.example.com' };
+  }
+  if (urls.some(({ href, origin }) => href !== `${origin}/`)) {
+    return { fault: 'matches a whole host, so it can have no path, query or user name' };
+  }
+  return { destinations: urls.map(({ origin }) => origin) };
 }

@@ -13,16 +13,17 @@ export const timeSchema = z.string().transform((text, context) => {
 });
 
 const destinationSchema = z.string().transform((text, context) => {
-  const destinations = destinationsMeant(text);
-  if (!destinations) context.addIssue('must be one host, origin or URL, such as api.example.com');
-  return destinations ?? z.NEVER;
+  const read = destinationsMeant(text);
+  if ('destinations' in read) return read.destinations;
+  context.addIssue(read.fault);
+  return z.NEVER;
 });
 
 /** Null and empty values are refused: they come from unset variables, and ignoring one would widen a purge. */
 export const filterShape = {
   destination: destinationSchema
     .optional()
-    .describe('A host, an origin or a URL, of which scheme, host and port count. With no scheme, both are meant.'),
+    .describe('A host or an origin, with no path. With no scheme, both are meant.'),
   error_type: z
     .string()
     .trim()

@@ -52,5 +52,3 @@ export const rotationSchema = z.object({
 });
 
 export type EntryView = z.infer<typeof entrySchema>;
-export type VaultView = z.infer<typeof vaultSchema>;
-export type Rotation = z.infer<typeof rotationSchema>;

@@ -1,12 +1,12 @@
 import type { Client } from '@stafett/client/client';
-import type { BulkResult, Selection } from '@stafett/client/types';
+import type { BulkResult, JobFilter, Selection } from '@stafett/client/types';
 import { OperatorError } from '@stafett/core/log';
 import type { Command } from 'commander';
 import { confirm } from '../../remote/confirm.ts';
 import { explain, remoteCommand, withClient } from '../../remote/connect.ts';
 import { counted, print } from '../../remote/output.ts';
 import { startProgress } from '../../remote/progress.ts';
-import { addFilterFlags, type FilterOptions, filterOf } from './filter.ts';
+import { addFilterFlags, type FilterOptions, filterOf, once } from './filter.ts';
 
 /** Jobs per request: small enough for a bar that moves. */
 const STEP = 2000;
@@ -61,8 +61,8 @@ const PURGE: Operation = {
 export function addBulkCommands(parent: Command): void {
   const add = (usage: string, description: string, operation: Operation) => {
     const command = remoteCommand(parent, usage, description);
-    addFilterFlags(command.option('-q, --queue <name>', 'The queue or sub-queue. Without it, "default".'))
-      .option('--all', `Every ${operation.noun} of the queue.`)
+    addFilterFlags(command.option('-q, --queue <name>', 'Only this queue or sub-queue.', once()))
+      .option('--all', `Every ${operation.noun} of one queue: "default", or that of --queue.`)
       .option('--dry-run', 'Count the jobs that match, and change nothing.');
     if (operation.asks) command.option('-y, --yes', 'Do not ask first.');
     return command.action(() => withClient(command, (client) => run(client, operation, command.args, command.opts())));
@@ -85,7 +85,7 @@ async function run(client: Client, operation: Operation, ids: string[], options:
   const filtered = Object.values(filter).some((value) => value !== undefined);
   const { one, noun } = operation;
   if (one && ids.length > 0) {
-    if (filtered || options.all || options.queue || options.dryRun) {
+    if (filtered || options.all || options.queue !== undefined || options.dryRun) {
       throw new OperatorError('Give either ids, or --queue, --all, --dry-run and filters, not both.');
     }
     return eachId(ids, operation.done, options, (id) => one(client, id, options));
@@ -94,26 +94,33 @@ async function run(client: Client, operation: Operation, ids: string[], options:
     throw new OperatorError(`Say which jobs: ${one ? 'their ids, ' : ''}a filter such as --destination, or --all.`);
   }
 
-  const queue = options.queue ?? 'default';
-  const jobsIn = (count: number) => `${counted(count, noun)} in queue ${queue}`;
-  const { count: total } = await operation.many(client, queue, { filter, dry_run: true }, options);
+  // A filter reaches as far as it does in `job list`. With no filter, a run stays in one queue.
+  const named = options.queue ?? (filtered ? undefined : 'default');
+  const matches = await countMatches(client, operation, named, filter, options);
+  const total = matches.reduce((sum, { count }) => sum + count, 0);
+  const names = named === undefined ? matches.map(({ queue }) => queue) : [named];
+  const where = names.length === 0 ? 'any queue' : `${names.length === 1 ? 'queue' : 'queues'} ${names.join(', ')}`;
+  const jobsIn = (count: number) => `${counted(count, noun)} in ${where}`;
   if (options.dryRun) {
     return print(options, { count: total }, () => `Would ${operation.verb.toLowerCase()} ${jobsIn(total)}.`);
   }
   if (operation.asks && total > 0) await confirm(options, `${operation.verb} ${jobsIn(total)}?`);
 
-  // What the user agreed to is a number, so jobs that come to match while they think do not raise it.
   let count = 0;
-  let cursor: string | undefined;
   const progress = startProgress();
   try {
-    while (count < total) {
-      progress.update(`${count.toLocaleString('en-US')} of ${counted(total, noun)}`, count / total);
-      const limit = operation.asks ? Math.min(STEP, total - count) : STEP;
-      const step = await operation.many(client, queue, { filter, limit, cursor }, options);
-      count += step.count;
-      if (!step.next_cursor) break;
-      cursor = step.next_cursor;
+    for (const match of matches) {
+      // What the user agreed to is a number, so jobs that come to match while they think do not raise it.
+      const goal = count + match.count;
+      let cursor: string | undefined;
+      while (count < goal) {
+        progress.update(`${count.toLocaleString('en-US')} of ${counted(total, noun)}`, count / total);
+        const limit = operation.asks ? Math.min(STEP, goal - count) : STEP;
+        const step = await operation.many(client, match.queue, { filter, limit, cursor }, options);
+        count += step.count;
+        if (!step.next_cursor) break;
+        cursor = step.next_cursor;
+      }
     }
   } catch (error) {
     const why = explain(error);
@@ -123,6 +130,23 @@ async function run(client: Client, operation: Operation, ids: string[], options:
     progress.end();
   }
   print(options, { count }, () => `${operation.done} ${jobsIn(count)}.`);
+}
+
+/** The queues that have matching jobs, with how many: of the one that is named, or of all that the token operates. */
+async function countMatches(
+  client: Client,
+  operation: Operation,
+  named: string | undefined,
+  filter: JobFilter,
+  options: Options,
+): Promise<{ queue: string; count: number }[]> {
+  const queues = named === undefined ? (await client.queues.list()).map(({ name }) => name) : [named];
+  const matches: { queue: string; count: number }[] = [];
+  for (const queue of queues) {
+    const { count } = await operation.many(client, queue, { filter, dry_run: true }, options);
+    if (count > 0) matches.push({ queue, count });
+  }
+  return matches;
 }
 
 /** Goes on past a job that is refused, names it, and exits 1 at the end. */

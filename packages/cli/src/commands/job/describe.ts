@@ -1,7 +1,13 @@
+import { objectText, type RawJson, trustedJson } from '@stafett/client/raw-json';
 import type { Job } from '@stafett/client/types';
 import { type Cell, table } from '../../remote/output.ts';
 
 const LONGEST_CELL = 80;
+
+/** A job as the API gave it, with every digit of its result. */
+export function exactJob({ result_json: result, ...job }: Job): RawJson {
+  return trustedJson(objectText({ ...job, result: result && trustedJson(result) }));
+}
 
 export function describeJob(job: Job): string {
   const fields: [string, Cell][] = [
@@ -14,7 +20,7 @@ export function describeJob(job: Job): string {
     ['Created', job.created_at],
     ['Next attempt', job.next_attempt_at],
     ['Finished', job.finished_at],
-    ['Result', job.result === undefined || job.result === null ? null : JSON.stringify(job.result)],
+    ['Result', job.result === null ? null : job.result_json?.replace(/[\t\r\n]/g, '')],
   ];
   const summary = table(fields.filter(([, value]) => value));
   if (job.attempts.length === 0) return summary;

@@ -1,5 +1,5 @@
 import type { JobFilter } from '@stafett/client/types';
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { pastTime } from '../../remote/time.ts';
 
 export interface FilterOptions {
@@ -9,12 +9,20 @@ export interface FilterOptions {
   to?: string;
 }
 
+/** Refuses a second use of a flag, which would silently replace the first. */
+export function once(read: (text: string) => string = String): (text: string, earlier?: string) => string {
+  return (text, earlier) => {
+    if (earlier !== undefined) throw new InvalidArgumentError('The flag can be given only once.');
+    return read(text);
+  };
+}
+
 export function addFilterFlags(command: Command): Command {
   return command
-    .option('--destination <host>', 'Only jobs for this host or origin, such as api.example.com.')
-    .option('--error-type <type>', 'Only jobs whose last attempt failed so, such as TIMEOUT or HTTP_503.')
-    .option('--from <time>', 'Only jobs created since: a time ago (2h), or RFC 3339.', pastTime)
-    .option('--to <time>', 'Only jobs created before this time.', pastTime);
+    .option('--destination <host>', 'Only jobs for this host or origin, such as api.example.com.', once())
+    .option('--error-type <type>', 'Only jobs whose last attempt failed so, such as TIMEOUT or HTTP_503.', once())
+    .option('--from <time>', 'Only jobs created since: a time ago (2h), or RFC 3339.', once(pastTime))
+    .option('--to <time>', 'Only jobs created before this time.', once(pastTime));
 }
 
 export function filterOf({ destination, errorType, from, to }: FilterOptions): JobFilter {

@@ -1,3 +1,4 @@
+import { jsonText, objectText, trustedJson } from '@stafett/client/raw-json';
 import type { Job, JobState } from '@stafett/client/types';
 import { JOB_STATES } from '@stafett/core/job';
 import { printable } from '@stafett/runtime/log';
@@ -5,8 +6,8 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { remoteCommand, withClient } from '../../remote/connect.ts';
 import { print } from '../../remote/output.ts';
 import { addSettingFlags } from '../../settings.ts';
-import { describeJob, describeJobs } from './describe.ts';
-import { addFilterFlags, type FilterOptions, filterOf } from './filter.ts';
+import { describeJob, describeJobs, exactJob } from './describe.ts';
+import { addFilterFlags, type FilterOptions, filterOf, once } from './filter.ts';
 
 const PAGE = 200;
 
@@ -24,13 +25,13 @@ export function addReadCommands(parent: Command): void {
     .action((id: string, options: { json?: boolean; wait?: boolean }, command: Command) =>
       withClient(command, async ({ jobs }) => {
         const job = await (options.wait ? jobs.wait(id) : jobs.get(id));
-        print(options, job, () => describeJob(job));
+        print(options, exactJob(job), () => describeJob(job));
       }),
     );
 
   const list = remoteCommand(parent, 'list', 'List jobs, newest first.')
-    .option('-q, --queue <name>', 'Only this queue or sub-queue.')
-    .option('--state <state>', `Only jobs in this state: ${JOB_STATES.join(', ')}.`);
+    .option('-q, --queue <name>', 'Only this queue or sub-queue.', once())
+    .option('--state <state>', `Only jobs in this state: ${JOB_STATES.join(', ')}.`, once());
   addFilterFlags(list)
     .option('--limit <count>', 'How many to show.', positiveInteger, 50)
     .option('--cursor <cursor>', 'Go on from an earlier list.')
@@ -44,7 +45,9 @@ export function addReadCommands(parent: Command): void {
           jobs.push(...page.jobs);
           cursor = page.next_cursor ?? undefined;
         } while (cursor && jobs.length < options.limit);
-        print(options, { jobs, next_cursor: cursor ?? null }, () => (jobs[0] ? describeJobs(jobs) : 'No jobs match.'));
+        const exact = trustedJson(`[${jobs.map(exactJob).map(jsonText).join(',')}]`);
+        const answer = trustedJson(objectText({ jobs: exact, next_cursor: cursor ?? null }));
+        print(options, answer, () => (jobs[0] ? describeJobs(jobs) : 'No jobs match.'));
         if (cursor && !options.json) process.stderr.write(`For older jobs, add: --cursor ${printable(cursor)}\n`);
       }),
     );

@@ -9,7 +9,7 @@ import { type Command, Option } from 'commander';
 import { remoteCommand, withClient } from '../../remote/connect.ts';
 import { print } from '../../remote/output.ts';
 import { duration } from '../../remote/time.ts';
-import { describeJob } from './describe.ts';
+import { describeJob, exactJob } from './describe.ts';
 
 interface Options {
   json?: boolean;
@@ -54,7 +54,7 @@ export function addSubmitCommand(parent: Command): void {
         if (!options.wait) return print(options, submitted, () => submitted.id);
         process.stderr.write(`Waiting for job ${submitted.id}\n`);
         const job = await client.jobs.wait(submitted.id);
-        print(options, job, () => describeJob(job));
+        print(options, exactJob(job), () => describeJob(job));
         if (job.state !== 'succeeded') process.exitCode = 1;
       });
     });

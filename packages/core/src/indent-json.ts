@@ -1,4 +1,4 @@
-const TOKEN = /"(?:[^"\\]|\\.)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s{}[\],:"]+/g;
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s{}[\],:"]+/g;
 /** Past this, nesting adds no more indentation, so the text grows in step with its length. */
 const DEEPEST = 20;
 
