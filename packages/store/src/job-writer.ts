@@ -27,6 +27,10 @@ interface Request {
 const COMMIT_JOBS = 2000;
 const COMMIT_BYTES = 4 * 1024 * 1024;
 
+/** Fewer requests than this are not worth a commit of their own while another is under way. */
+const OVERLAP_REQUESTS = 24;
+const MOST_COMMITS = 2;
+
 const KEY_WAIT_MS = 10_000;
 const KEY_RETRY_MS = 100;
 
@@ -108,30 +112,38 @@ export function createJobWriter(database: Queryable, wakeups: Wakeups): JobWrite
   };
 }
 
-/** Runs one commit at a time, of whatever has arrived meanwhile. An idle writer waits for no timer. */
+/**
+ * Commits whatever has arrived since the last commit began. An idle writer waits for no timer. Under load, another
+ * commit sets out as soon as enough requests wait, so that Postgres and this process work at the same time.
+ */
 function shareCommits(commit: (requests: Request[]) => Promise<void>): (request: Request) => void {
   const queued: Request[] = [];
-  let running = false;
+  let running = 0;
 
-  async function run(): Promise<void> {
-    while (queued.length > 0) {
-      let [taken, jobs, bytes] = [0, 0, 0];
-      for (const request of queued) {
-        if (jobs >= COMMIT_JOBS || bytes >= COMMIT_BYTES) break;
-        taken++;
-        jobs += request.jobs.length;
-        for (const job of request.jobs) bytes += job.body.length;
-      }
-      await commit(queued.splice(0, taken));
+  function takeCommit(): Request[] {
+    let [taken, jobs, bytes] = [0, 0, 0];
+    for (const request of queued) {
+      if (jobs >= COMMIT_JOBS || bytes >= COMMIT_BYTES) break;
+      taken++;
+      jobs += request.jobs.length;
+      for (const job of request.jobs) bytes += job.body.length;
     }
-    running = false;
+    return queued.splice(0, taken);
+  }
+
+  function begin(): void {
+    if (queued.length < (running === 0 ? 1 : OVERLAP_REQUESTS) || running >= MOST_COMMITS) return;
+    running++;
+    void commit(takeCommit()).then(() => {
+      running--;
+      begin();
+    });
   }
 
   return (request) => {
     queued.push(request);
-    if (running) return;
-    running = true;
+    if (queued.length >= OVERLAP_REQUESTS) begin();
     // Requests that arrived in the same turn of the event loop go together.
-    setImmediate(run);
+    else if (queued.length === 1 && running === 0) setImmediate(begin);
   };
 }

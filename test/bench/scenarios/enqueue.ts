@@ -14,7 +14,7 @@ export const enqueue: Scenario = {
     const body = jobText(receiver.url, 0);
     const { rate } = await interleave(lab, lab.contenders, async (contender) => {
       await using stand = await contender.open(lab);
-      const warmUp = await hammer(stand.api, body, lab.scaled(2));
+      const warmUp = await hammer(stand.api, body, lab.scaled(5));
       const timed = await hammer(stand.api, body, lab.scaled(3));
       const accepted = warmUp.accepted + timed.accepted;
       // There may be more: those that were under way when wrk stopped.
