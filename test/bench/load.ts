@@ -40,9 +40,13 @@ export async function onEveryConnection(goOn: () => boolean, step: () => Promise
 }
 
 /** Milliseconds from just before a submit until its job arrives, for jobs sent one at a time with pauses between. */
-export async function probe(api: string, receiver: Receiver, count: number): Promise<number[]> {
+export async function probe(
+  api: string,
+  receiver: Receiver,
+  count: number,
+  warmUp = Math.ceil(count / 2),
+): Promise<number[]> {
   await using submitter = openSubmitter(api, receiver);
-  const warmUp = Math.ceil(count / 2);
   const latencies: number[] = [];
   for (let index = 0; index < warmUp + count; index++) {
     // Uneven, so that the probes fall in step with no timer.

@@ -19,6 +19,7 @@ export interface Leases extends Service {
 }
 
 const CHECK_MS = 100;
+const IDLE_CHECK_MS = 250;
 
 /** Renews the leases that are a third spent, so that two renewals can fail before one lapses. */
 export function keepLeases(database: Queryable, log: Log): Leases {
@@ -37,6 +38,10 @@ export function keepLeases(database: Queryable, log: Log): Leases {
     for (const one of due) if (renewed.has(one.job.id)) one.lapsesAt = sent + one.plan.lease.ms;
   }
 
-  const renewing = repeat(CHECK_MS, renewDue, (error) => log.debug('cannot renew leases', { error: errorType(error) }));
+  const renewing = repeat(
+    () => (held.size > 0 ? CHECK_MS : IDLE_CHECK_MS),
+    renewDue,
+    (error) => log.debug('cannot renew leases', { error: errorType(error) }),
+  );
   return { held, stop: renewing.stop };
 }

@@ -2,7 +2,7 @@ import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 
 /** Both halves together. At the 128 MiB that Node 24 allows on a large host, a busy deliverer took 270 MB in all. */
 const MOST_BYTES = 64 * 1024 * 1024;
-const CHECK_MS = 100;
+const CHECK_MS = 250;
 
 /**
  * Stops V8's space for new objects from growing past a size that is enough. V8 reads its own limit only before any of

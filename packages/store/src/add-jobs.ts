@@ -1,5 +1,6 @@
 import type { NewJob } from '@stafett/core/job';
 import type { Queryable } from './database.ts';
+import { CHANNEL } from './wakeups.ts';
 
 /** Times are milliseconds since 1970. A duplicate has the first job's id and no due time: read that job for the rest. */
 export type StoredJob =
@@ -17,14 +18,20 @@ export class IdempotencyConflict extends Error {
   }
 }
 
+/** The commit itself announces the lane in `$3`, if there is one, in the form that `unpack` reads. */
 const statement = (name: string): string =>
-  `SELECT job_id AS id, duplicate, created_ms AS "createdAt", due_ms AS "dueAt"
+  `SELECT job_id AS id, duplicate, created_ms AS "createdAt", due_ms AS "dueAt",
+     CASE WHEN $3::text IS NOT NULL AND NOT duplicate THEN
+       pg_notify('${CHANNEL}', jsonb_build_array($3::text::jsonb || to_jsonb(floor(due_ms)))::text)::text END AS told
    FROM stafett.${name}($1::text::json, $2::bytea)`;
 const PLAIN = statement('add_jobs');
 const KEYED = statement('add_jobs_or_time_out');
 
-/** Stores jobs, all or none. With idempotency keys it fails rather than wait for another transaction. */
-export async function addJobs(database: Queryable, jobs: readonly NewJob[]): Promise<StoredJob[]> {
+/**
+ * Stores jobs, all or none. With idempotency keys it fails rather than wait for another transaction.
+ * `announced` is a lone job whose lane the commit is to announce.
+ */
+export async function addJobs(database: Queryable, jobs: readonly NewJob[], announced?: NewJob): Promise<StoredJob[]> {
   let end = 0;
   const batch = jobs.map((job) => {
     const start = end;
@@ -52,8 +59,9 @@ export async function addJobs(database: Queryable, jobs: readonly NewJob[]): Pro
     jobs.map((job) => job.body),
     end,
   );
+  const lane = announced ? JSON.stringify([announced.queue, announced.subQueue, announced.destination]) : null;
   try {
-    return await database.query<StoredJob>(jobs.some(hasKey) ? KEYED : PLAIN, [JSON.stringify(batch), bodies]);
+    return await database.query<StoredJob>(jobs.some(hasKey) ? KEYED : PLAIN, [JSON.stringify(batch), bodies, lane]);
   } catch (error) {
     const { code, detail } = error as { code?: string; detail?: string };
     if (code === '23505' && detail?.startsWith('[')) throw new IdempotencyConflict(JSON.parse(detail));

@@ -40,12 +40,29 @@ const CONTENDED = new Set(['55P03', '40P01', '40001']);
 /** Jobs due later than this are left to the poll, so that they cost no notification. */
 const ANNOUNCE_WITHIN_MS = 60_000;
 
+/**
+ * After this long with no commit, a lone job is announced by its own, which saves it a round trip. Under load that
+ * would make commits wait for each other, since one that notifies holds a lock on the whole cluster.
+ */
+const QUIET_MS = 5;
+
+function isDueAtOnce({ orderingKey, runAt, delaySeconds }: NewJob): boolean {
+  return orderingKey === null && runAt === null && delaySeconds === null;
+}
+
 export function createJobWriter(database: Queryable, wakeups: Wakeups): JobWriter {
   // Requests that wait for a key take turns, so that any number of them hold one connection.
   let turn: Promise<unknown> = Promise.resolve();
 
+  let busyAt = Number.NEGATIVE_INFINITY;
+
   async function store(jobs: readonly NewJob[]): Promise<StoredJob[]> {
-    const stored = await addJobs(database, jobs);
+    const quiet = performance.now() - busyAt > QUIET_MS;
+    const announced = quiet && jobs.length === 1 ? jobs.find(isDueAtOnce) : undefined;
+    busyAt = performance.now();
+    const stored = await addJobs(database, jobs, announced);
+    busyAt = performance.now();
+    if (announced) return stored;
     const lanes: LaneDue[] = [];
     for (const [index, { queue, subQueue, destination, orderingKey }] of jobs.entries()) {
       const job = stored[index];

@@ -14,7 +14,8 @@ export const latency: Scenario = {
       await using receiver = await startReceiver();
       await using stand = await contender.open(lab);
       await stand.deliver();
-      const latencies = await probe(stand.api, receiver, lab.scaled(300, 10));
+      // The warm-up lets V8 compile the path, as it has in any process that has run for a while.
+      const latencies = await probe(stand.api, receiver, lab.scaled(300, 10), lab.scaled(2500));
       await expectDelivered(stand, receiver);
       return { p50: percentile(latencies, 50), p99: percentile(latencies, 99) };
     });
