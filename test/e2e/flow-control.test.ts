@@ -125,3 +125,47 @@ test('no job is first sent before its predecessor has finished, though a deliver
   expect(early).toEqual([]);
   expect([...finished.values()]).toEqual(Array(40).fill(19));
 });
+
+test.each([
+  ['a rate', { destination: { rate_limit: '1/h' } }, { destination: { rate_limit: '100/s' } }],
+  ['a rate, removed', { destination: { rate_limit: '1/h' } }, {}],
+  ['a rate for each process', { worker: { rate_limit: '1/h' } }, { worker: { rate_limit: '100/s' } }],
+  [
+    'a cooldown',
+    { destination: { breaker: { failures: 1, cooldown: 3_600_000 } } },
+    { destination: { breaker: { failures: 1, cooldown: 100 } } },
+  ],
+])('loosening %s frees the jobs that wait for it', async (name, strict, loose) => {
+  const queue = name.replaceAll(/\W+/g, '-');
+  const configure = async (body) =>
+    expect((await install.api('PUT', `/v1/queues/${queue}/config`, { body })).status).toBeLessThan(300);
+  await configure(strict);
+  const receiver = await receiving(() => (receiver.requests.length === 1 ? 503 : 200));
+  const first = await install.submit({ queue, url: receiver.url });
+  await install.waitForJob(first.id, (job) => job.attempt_count > 0);
+  const ids = await submitAll(install, Array(5).fill({ queue, url: receiver.url }));
+  await sleep(300);
+  expect(receiver.requests.length).toBeLessThanOrEqual(install.deliverers.length);
+  await configure(loose);
+  for (const id of ids) await install.waitForJob(id);
+});
+
+test('a notification that names an impossible lane stops nothing', async () => {
+  for (const lane of [
+    ['\0', 0],
+    ['\ud800', 0],
+    ['http://a.test', -1e300],
+  ]) {
+    await install.sql`SELECT pg_notify('stafett_jobs', ${JSON.stringify([['default', 'default', ...lane]])}::text)`;
+  }
+  const receiver = await receiving();
+  await install.waitForJob((await install.submit({ url: receiver.url })).id);
+  expect(install.logs()).not.toContain('cannot claim');
+});
+
+test('a lease too short to start under shows on the job', async () => {
+  await install.api('PUT', '/v1/queues/hasty/config', { body: { execution: { lease: 1 } } });
+  const { id } = await install.submit({ queue: 'hasty', url: (await receiving(() => {})).url });
+  const { attempts } = await install.waitForJob(id, (job) => job.attempts.length > 0);
+  expect(['LEASE_EXPIRED', 'TIMEOUT']).toContain(attempts[0].error_type);
+});

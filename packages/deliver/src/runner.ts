@@ -28,12 +28,16 @@ export interface RunnerOptions {
   now(): number;
 }
 
+const NO_BODY = Buffer.alloc(0);
+
 export function createRunner({ leases, recorder, metrics, log, now }: RunnerOptions): Runner {
   const underWay = new Set<Sending>();
   let abandoned = false;
 
   function end(held: Held, attempt?: Result['attempt']): Promise<void> {
     const { job, plan } = held;
+    // Results can pile up while recording stalls, and need no body.
+    job.body = NO_BODY;
     const awaited = job.ordered || plan.limited || !plan.lease.renewed;
     return recorder.record({ job, attempt }, !awaited).then(
       (recorded) => {
@@ -82,7 +86,11 @@ export function createRunner({ leases, recorder, metrics, log, now }: RunnerOpti
 
     async run(held) {
       const { job, plan } = held;
-      if (timeLeft(held) <= 0) return void end(held);
+      if (timeLeft(held) <= 0) {
+        // Left to lapse, which shows on the job. Handed back, one whose lease is too short would be claimed for ever.
+        leases.held.delete(held);
+        return undefined;
+      }
 
       const startedAt = now();
       const began = performance.now();

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { errorType, type Log } from '@stafett/core/log';
 import type { LaneDue } from '@stafett/core/scheduling/lanes';
 import type { Service } from '@stafett/core/service';
+import { isStorable } from '@stafett/core/submission/text';
 import type { Queryable } from './database.ts';
 
 export type { LaneDue };
@@ -90,14 +91,16 @@ function* pack(lanes: Iterable<LaneDue>): Generator<string> {
   if (entries.length > 0) yield `[${entries}]`;
 }
 
+/** Text that Postgres refuses would fail every claim that named its lane. */
+function isName(value: unknown): value is string {
+  return typeof value === 'string' && isStorable(value);
+}
+
 /** The lanes in a notification. Anybody can notify, and later releases may say more, so the rest is ignored. */
 export function unpack(payload: string): LaneDue[] {
   try {
     return (JSON.parse(payload) as unknown[][]).flatMap(([queue, subQueue, destination, dueAt]) =>
-      typeof queue === 'string' &&
-      typeof subQueue === 'string' &&
-      typeof destination === 'string' &&
-      typeof dueAt === 'number'
+      isName(queue) && isName(subQueue) && isName(destination) && typeof dueAt === 'number' && dueAt >= 0
         ? { queue, subQueue, destination, dueAt }
         : [],
     );

@@ -126,6 +126,9 @@ export function createLanes<Own>({ create, isStocked }: LaneHooks<Own>): Lanes<O
         const queue = queues.get(flow.queueName);
         Object.assign(flow, queue ? termsOf(queue, flow.subQueue) : { open: false });
       }
+      // The limit that blocked a lane may be gone.
+      for (const lane of waiting) lane.blockedUntil = 0;
+      wakeAt = 0;
     },
     offer({ queue: name, subQueue, destination, dueAt }, now) {
       const queue = queues.get(name);

@@ -68,7 +68,7 @@ export function createScheduler<Job>(concurrency: number): Scheduler<Job> {
     create({ queue }, destination) {
       const origin = destination || (parseHttpUrl(queue.policy.callback?.url ?? '')?.origin ?? '');
       const site = sites.get(origin) ?? { busy: 0, last: undefined, seenAt: 0, lanes: new Set() };
-      const quota = quotas.get(queue.name) ?? { busy: 0, nextAt: 0 };
+      const quota = quotas.get(queue.name) ?? { busy: 0, lastAt: Number.NEGATIVE_INFINITY };
       sites.set(origin, site);
       quotas.set(queue.name, quota);
       return { stock: [], reserved: 0, running: 0, pace: { count: 0, at: 0 }, quota, site };

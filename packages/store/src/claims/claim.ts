@@ -5,7 +5,7 @@ import type { Answer, Ask } from '@stafett/core/scheduling/lanes';
 import { spacingOf } from '@stafett/core/scheduling/quota';
 import type { Queryable } from '../database.ts';
 
-/** One claim stops at the job that takes its bodies past this. */
+/** Once a claim's bodies pass this, each further lane gives one job at most. */
 export const CLAIM_BYTES = 16 * 1024 * 1024;
 
 /** Without an id, it tells why a lane gave less than was asked. */

@@ -58,9 +58,11 @@ export async function startPuller({ database, catalog, wakeups, log }: PullerOpt
 
   const serving = onDemand(
     async () => {
+      // A lane whose time comes during this pass may be too late for the first waiters, who then need another.
+      const wakeAt = lanes.wake(clock.now());
       for (const waiter of [...waiters]) await serve(waiter);
       clearTimeout(timer);
-      const wait = lanes.wake(clock.now()) - clock.now();
+      const wait = Math.min(wakeAt, lanes.wake(clock.now())) - clock.now();
       if (waiters.size > 0) timer = setTimeout(serving.request, Math.max(1, Math.min(wait, 1000)));
     },
     () => {},

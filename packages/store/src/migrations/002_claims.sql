@@ -68,16 +68,18 @@ BEGIN
         moment - make_interval(secs => r.pending_timeout_ms / 1000) AS expiry
       FROM unnest(requests) WITH ORDINALITY r WHERE r.count > 0
     ), picked AS MATERIALIZED (
-      SELECT w.request, w.gate, w.lease_until, p.ctid AS address, sum(p.size) OVER (ROWS UNBOUNDED PRECEDING) - p.size AS spent
+      SELECT w.request, w.gate, w.lease_until, p.ctid AS address, sum(p.size) OVER earlier - p.size AS spent,
+        lag(w.request) OVER earlier IS DISTINCT FROM w.request AS is_first
       FROM wanted w, LATERAL (
         SELECT ctid, size FROM stafett.pending
         WHERE lane = w.lane AND lease_until IS NULL AND run_at >= w.since AND run_at <= moment
           AND queue || kind = w.owner AND (w.expiry IS NULL OR run_at > w.expiry OR attempt_count + lapses > 0)
         ORDER BY run_at LIMIT w.count FOR UPDATE SKIP LOCKED
       ) p
+      WINDOW earlier AS (ROWS UNBOUNDED PRECEDING)
     ), leased AS (
       UPDATE stafett.pending p SET claim = token, lease_until = picked.lease_until, gate = picked.gate
-      FROM picked WHERE p.ctid = picked.address AND picked.spent < byte_budget
+      FROM picked WHERE p.ctid = picked.address AND (picked.spent < byte_budget OR picked.is_first)
       RETURNING picked.request, p.job_id, p.run_at, p.attempt_number, p.attempt_count, p.ordering_key IS NOT NULL AS ordered
     )
     SELECT l.request, l.job_id, floor(date_part('epoch', l.run_at) * 1000), NULL::float8, j.message_id, l.attempt_number + 1,
@@ -101,8 +103,13 @@ BEGIN
   FROM unnest(requests) WITH ORDINALITY r WHERE given[r.ordinality] < r.count;
 END $$;
 
--- When a destination with a rate limit may next be sent to. Losing it in a crash costs one early request.
-CREATE UNLOGGED TABLE stafett.rates (gate bigint PRIMARY KEY, next_at timestamptz NOT NULL) WITH (fillfactor = 50);
+-- When a destination with a rate limit was last sent to. Losing it in a crash costs one early request.
+CREATE UNLOGGED TABLE stafett.rates (
+  gate bigint PRIMARY KEY,
+  -- The turn of the latest request. The next is worked out from it, so that a change of rate acts at once.
+  last_at timestamptz NOT NULL,
+  needed_until timestamptz NOT NULL
+) WITH (fillfactor = 50);
 
 -- A lock followed by a look only works when the look takes a new snapshot.
 CREATE FUNCTION stafett.require_read_committed() RETURNS void LANGUAGE plpgsql AS $$
@@ -120,6 +127,7 @@ SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cach
 DECLARE
   this_gate bigint := stafett.lane(wanted.queue, '', wanted.destination);
   spacing interval := make_interval(secs => wanted.spacing_ms / 1000);
+  cooldown interval := make_interval(secs => wanted.cooldown_ms / 1000);
   asked integer := wanted.count;
   given integer := 0;
   moment timestamptz;
@@ -138,6 +146,12 @@ BEGIN
 
   IF wanted.cooldown_ms IS NOT NULL THEN
     SELECT next_probe_at INTO probe_at FROM stafett.breakers WHERE queue = wanted.queue AND destination = wanted.destination;
+    -- Set under a longer cooldown than the present one.
+    IF probe_at > moment + cooldown THEN
+      probe_at := moment + cooldown;
+      UPDATE stafett.breakers SET next_probe_at = probe_at
+      WHERE queue = wanted.queue AND destination = wanted.destination AND next_probe_at IS NOT NULL;
+    END IF;
     IF probe_at IS NOT NULL THEN wanted.count := (probe_at <= moment)::integer; END IF;
   END IF;
   IF wanted.concurrency IS NOT NULL AND wanted.count > 0 THEN
@@ -146,7 +160,7 @@ BEGIN
   END IF;
   IF spacing IS NOT NULL THEN
     -- Up to 50 ms of unused allowance is kept, which makes up for late timers without allowing a burst.
-    slot_at := greatest((SELECT next_at FROM stafett.rates WHERE gate = this_gate), moment - interval '50 ms');
+    slot_at := greatest((SELECT last_at + spacing FROM stafett.rates WHERE gate = this_gate), moment - interval '50 ms');
     wanted.count := greatest(0, least(wanted.count, floor(date_part('epoch', moment - slot_at) * 1000 / wanted.spacing_ms) + 1));
   END IF;
 
@@ -159,23 +173,26 @@ BEGIN
 
   IF given > 0 AND spacing IS NOT NULL THEN
     slot_at := slot_at + spacing * given;
-    INSERT INTO stafett.rates VALUES (this_gate, slot_at) ON CONFLICT (gate) DO UPDATE SET next_at = excluded.next_at;
+    INSERT INTO stafett.rates VALUES (this_gate, slot_at - spacing, slot_at)
+    ON CONFLICT (gate) DO UPDATE SET last_at = excluded.last_at, needed_until = excluded.needed_until;
   END IF;
   IF given > 0 AND probe_at IS NOT NULL THEN
-    probe_at := moment + make_interval(secs => wanted.cooldown_ms / 1000);
+    probe_at := moment + cooldown;
     UPDATE stafett.breakers SET next_probe_at = probe_at
     WHERE queue = wanted.queue AND destination = wanted.destination AND next_probe_at IS NOT NULL;
   END IF;
 
   IF given = wanted.count AND given < asked THEN
     -- Nothing announces a slot that another deliverer frees, or a breaker that it closes, so look again before long.
-    blocked_until := greatest(slot_at, CASE WHEN probe_at IS NOT NULL THEN least(probe_at, moment + interval '5 s') END);
-    verdict.blocked_ms := CASE WHEN blocked_until > moment THEN date_part('epoch', blocked_until - moment) * 1000 ELSE 200 END;
+    blocked_until := greatest(slot_at, probe_at);
+    verdict.blocked_ms := CASE WHEN blocked_until > moment
+      THEN least(date_part('epoch', blocked_until - moment) * 1000, 5000) ELSE 200 END;
     RETURN NEXT verdict;
   END IF;
 END $$;
 
--- Leases due jobs under one token. It stops after the job that uses up `byte_budget`, which bounds the caller's memory.
+-- Leases due jobs under one token. Past `byte_budget`, which bounds the caller's memory, a lane gives only its first
+-- job, so that one lane's large bodies do not shut out the others.
 CREATE FUNCTION stafett.claim(lanes json, token uuid, byte_budget bigint) RETURNS SETOF stafett.claimed
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -421,7 +438,7 @@ BEGIN
   DELETE FROM stafett.tallies
   WHERE (stored, succeeded, dead, cancelled) = (0, 0, 0, 0) AND changed_at < now() - interval '65 minutes';
   DELETE FROM stafett.rates WHERE gate IN (
-    SELECT gate FROM stafett.rates WHERE next_at < now() - interval '1 minute' FOR UPDATE SKIP LOCKED);
+    SELECT gate FROM stafett.rates WHERE needed_until < now() - interval '1 minute' FOR UPDATE SKIP LOCKED);
   DELETE FROM stafett.breakers WHERE (queue, destination) IN (
     SELECT queue, destination FROM stafett.breakers
     WHERE greatest(failed_at, next_probe_at) < now() - interval '1 day' FOR UPDATE SKIP LOCKED);

@@ -12,16 +12,24 @@ export interface Pace {
 }
 
 export function createPace(): Pace {
-  const nextAt = new Map<string, number>();
-  const next = (queue: string, now: number) => Math.max(nextAt.get(queue) ?? now, now - RATE_SLACK_MS);
+  const lastAt = new Map<string, number>();
+
+  /** Worked out from the latest turn, so that a change of rate acts at once. */
+  function next(queue: string, spacingMs: number, now: number): number {
+    const last = lastAt.get(queue);
+    return last === undefined ? now : Math.max(last + spacingMs, now - RATE_SLACK_MS);
+  }
+
   return {
     allowed({ queue, rate_limit: rate }, now) {
       if (!rate) return Number.POSITIVE_INFINITY;
-      return Math.max(0, Math.floor(((now - next(queue, now)) * rate.count) / rate.period_ms) + 1);
+      const spacingMs = rate.period_ms / rate.count;
+      return Math.max(0, Math.floor((now - next(queue, spacingMs, now)) / spacingMs) + 1);
     },
-    waitMs: ({ queue, rate_limit: rate }, now) => (rate ? Math.max(0, next(queue, now) - now) : 0),
+    waitMs: ({ queue, rate_limit: rate }, now) =>
+      rate ? Math.max(0, next(queue, rate.period_ms / rate.count, now) - now) : 0,
     spend({ queue, rate_limit: rate }, now) {
-      if (rate) nextAt.set(queue, next(queue, now) + rate.period_ms / rate.count);
+      if (rate) lastAt.set(queue, next(queue, rate.period_ms / rate.count, now));
     },
   };
 }
