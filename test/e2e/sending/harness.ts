@@ -22,14 +22,14 @@ const SETTINGS = {
 };
 
 /** A courier for this test. Every name resolves to 127.0.0.1 unless `lookup` says otherwise. */
-export function courierWith(settings = {}, { lookup = async (_name) => ['127.0.0.1'], secrets = {} } = {}) {
+export function courierWith(settings = {}, { lookup = async (_name) => ['127.0.0.1'], secrets = {}, ...rest } = {}) {
   const log = { debug: vi.fn(), info: vi.fn(), warn: vi.fn(), error: vi.fn() };
   async function resolve(reference) {
     const secret = secrets[reference] ?? new OperatorError(`${reference} is missing`);
     if (secret instanceof Error) throw secret;
     return secret;
   }
-  const courier = createCourier({ settings: { ...SETTINGS, ...settings }, secrets: { resolve }, log, lookup });
+  const courier = createCourier({ settings: { ...SETTINGS, ...settings }, secrets: { resolve }, log, lookup, ...rest });
   onTestFinished(() => courier.close());
 
   const prepare = (policy = {}) =>

@@ -192,12 +192,12 @@ describe('connections', () => {
 
   test('idle sockets are limited over all destinations, and closed at the end', async () => {
     const peer = await rawServer((socket) => socket.write(OK));
-    const { send, courier } = courierWith();
-    for (let round = 0; round < 12; round++) {
+    const { send, courier } = courierWith({}, { idleSockets: 120 });
+    for (let round = 0; round < 4; round++) {
       await Promise.all(Array.from({ length: 50 }, (_, n) => send(`http://host-${round}-${n}.test:${peer.port}`)));
     }
-    await until(() => peer.open() <= 512, { timeoutMs: 5000 });
-    expect(peer.sockets).toHaveLength(600);
+    await until(() => peer.open() === 120, { timeoutMs: 5000 });
+    expect(peer.sockets).toHaveLength(200);
     await courier.close();
     await until(() => peer.open() === 0, { timeoutMs: 5000 });
   });

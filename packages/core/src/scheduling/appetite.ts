@@ -14,6 +14,10 @@ const AHEAD_MS = 100;
 /** Bounds the time for which one claim keeps other lanes waiting. */
 const MOST_AHEAD = 1000;
 
+/** Among a thousand lanes each has its turn too rarely to earn a job ahead, and every slot would wait for a claim. */
+const LEAST_AHEAD = 2;
+const RECENT_MS = 400;
+
 export function notePace(pace: Pace, durationMs: number, now: number): void {
   if (durationMs >= AHEAD_MS) return;
   pace.count = faded(pace, now) + 1;
@@ -23,7 +27,8 @@ export function notePace(pace: Pace, durationMs: number, now: number): void {
 /** How many jobs to claim that have no slot yet. None where a waiting job would use up a limit or its lease. */
 export function aheadOf(queue: Queue, pace: Pace, now: number): number {
   if (isLimited(queue) || queue.policy.worker.rate_limit || !leaseTerms(queue.policy).renewed) return 0;
-  return Math.min(Math.floor(faded(pace, now)), MOST_AHEAD);
+  const least = now - pace.at < RECENT_MS ? LEAST_AHEAD : 0;
+  return Math.min(Math.max(Math.floor(faded(pace, now)), least), MOST_AHEAD);
 }
 
 /** The most jobs that one claim can get past a destination's limits. Slots reserved beyond that would lie idle. */

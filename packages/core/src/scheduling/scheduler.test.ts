@@ -137,6 +137,12 @@ describe('destinations', () => {
     expect(stores.every(({ starts }) => starts.at(-1) > HANG_MS)).toBe(true);
   });
 
+  test('hundreds of them keep the slots busy, rather than waiting for claims', () => {
+    const lanes = Array.from({ length: 300 }, (_, index) => ({ destination: `d${index}` }));
+    const { stores } = simulate({ lanes, ms: 1500 });
+    expect(stores.reduce((sum, { slotMs }) => sum + slotMs, 0) / (10 * 1500)).toBeGreaterThan(0.85);
+  });
+
   test('a slow one and a quick one share the slots equally', () => {
     const [slow, quick] = simulate({ lanes: [{ ms: 700 }, { destination: 'b' }], ms: 5000 }).stores;
     expect(shareOf(slow.slotMs, quick.slotMs)).toBeCloseTo(0.5, 1);

@@ -71,7 +71,7 @@ export function createScheduler<Job>(concurrency: number): Scheduler<Job> {
       const quota = quotas.get(queue.name) ?? { busy: 0, lastAt: Number.NEGATIVE_INFINITY };
       sites.set(origin, site);
       quotas.set(queue.name, quota);
-      return { stock: [], reserved: 0, running: 0, pace: { count: 0, at: 0 }, quota, site };
+      return { stock: [], reserved: 0, running: 0, pace: { count: 0, at: Number.NEGATIVE_INFINITY }, quota, site };
     },
   });
 

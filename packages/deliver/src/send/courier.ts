@@ -36,13 +36,15 @@ export interface CourierOptions {
   log: Log;
   /** Instead of the hosts file and DNS. */
   lookup?: Lookup;
+  idleSockets?: number;
 }
 
-/** With the sockets in flight and the database's, this stays well under the common limit of 1,024 open files. */
-const IDLE_SOCKETS = 512;
+/** Node raises its limit of open files to the hard one at start, and that is 4,096 or more on Linux by default. */
+const IDLE_SOCKETS = 2048;
 
 /** Throws an `OperatorError` when a proxy or certificate setting is unusable. */
-export function createCourier({ settings, secrets, log, lookup }: CourierOptions): Courier {
+export function createCourier(options: CourierOptions): Courier {
+  const { settings, secrets, log, lookup, idleSockets = IDLE_SOCKETS } = options;
   const installKeys = settings.signingSecret.map(parseSigningSecret);
   const urlAllowlist = parseAllowlist(settings.urlAllowlist);
   const callbackAllowlist = parseAllowlist(settings.callbackAllowlist);
@@ -52,9 +54,9 @@ export function createCourier({ settings, secrets, log, lookup }: CourierOptions
   const network: Network = {
     resolver,
     dial: createDial(resolver, loadTrust(settings)),
-    pool: createPool(Math.max(IDLE_SOCKETS, settings.concurrency)),
+    pool: createPool(Math.max(idleSockets, settings.concurrency)),
   };
-  const targets = boundedMap<Target>(1024);
+  const targets = boundedMap<Target>(idleSockets);
   if (installKeys.length === 0) log.info('signing off');
 
   function jobTarget(text: string): Target | AttemptReport {
