@@ -417,3 +417,17 @@ test("a submitter reads a worker's result with all its digits", async () => {
   expect(answer.body).toMatchObject({ id, state: 'succeeded' });
   expect(answer.text).toContain(`"result":${result}`);
 });
+
+test.each([
+  ['text with a byte order mark', ['efbbbf41']],
+  ['text that looks like hex', ['5c783431', '5c5c']],
+  ['letters of several bytes', ['c3a5', '', 'f09f9880']],
+  ['text with a NUL', ['41', '410042']],
+  ['bytes that are no text', ['41', 'ff']],
+  ['a letter split between two jobs', ['c3', 'a5']],
+])('bodies that share a commit are each stored as they came: %s', async (_, bodies) => {
+  const { body } = await batch(bodies.map((hex) => ({ url, body_base64: Buffer.from(hex, 'hex').toString('base64') })));
+  const stored = await install.sql`
+    SELECT encode(body, 'hex') AS hex FROM stafett.jobs WHERE id IN ${install.sql(body.jobs.map(({ id }) => id))} ORDER BY id`;
+  expect(stored.map(({ hex }) => hex)).toEqual(bodies);
+});

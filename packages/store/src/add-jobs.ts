@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { NewJob } from '@stafett/core/job';
 import type { Queryable } from './database.ts';
 import { CHANNEL } from './wakeups.ts';
@@ -18,12 +19,12 @@ export class IdempotencyConflict extends Error {
   }
 }
 
-/** The commit itself announces the lane in `$3`, if there is one, in the form that `unpack` reads. */
+/** The commit itself announces the lane in `$2`, if there is one, in the form that `unpack` reads. */
 const statement = (name: string): string =>
   `SELECT job_id AS id, duplicate, created_ms AS "createdAt", due_ms AS "dueAt",
-     CASE WHEN $3::text IS NOT NULL AND NOT duplicate THEN
-       pg_notify('${CHANNEL}', jsonb_build_array($3::text::jsonb || to_jsonb(floor(due_ms)))::text)::text END AS told
-   FROM stafett.${name}($1::text::json, $2::bytea)`;
+     CASE WHEN $2::text IS NOT NULL AND NOT duplicate THEN
+       pg_notify('${CHANNEL}', jsonb_build_array($2::text::jsonb || to_jsonb(floor(due_ms)))::text)::text END AS told
+   FROM stafett.${name}($1::text::json, coalesce(convert_to($3::text, 'UTF8'), $4::bytea))`;
 const PLAIN = statement('add_jobs');
 const KEYED = statement('add_jobs_or_time_out');
 
@@ -60,8 +61,11 @@ export async function addJobs(database: Queryable, jobs: readonly NewJob[], anno
     end,
   );
   const lane = announced ? JSON.stringify([announced.queue, announced.subQueue, announced.destination]) : null;
+  // The driver sends bytes as hex, at twice their size, so bodies that are text travel as text.
+  const textOrBytes = isUtf8(bodies) && !bodies.includes(0) ? [bodies.toString(), null] : [null, bodies];
+  const parameters = [JSON.stringify(batch), lane, ...textOrBytes];
   try {
-    return await database.query<StoredJob>(jobs.some(hasKey) ? KEYED : PLAIN, [JSON.stringify(batch), bodies, lane]);
+    return await database.query<StoredJob>(jobs.some(hasKey) ? KEYED : PLAIN, parameters);
   } catch (error) {
     const { code, detail } = error as { code?: string; detail?: string };
     if (code === '23505' && detail?.startsWith('[')) throw new IdempotencyConflict(JSON.parse(detail));

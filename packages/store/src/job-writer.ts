@@ -28,7 +28,7 @@ const COMMIT_JOBS = 2000;
 const COMMIT_BYTES = 4 * 1024 * 1024;
 
 /** Fewer requests than this are not worth a commit of their own while another is under way. */
-const OVERLAP_REQUESTS = 24;
+const OVERLAP_REQUESTS = 32;
 const MOST_COMMITS = 2;
 
 const KEY_WAIT_MS = 10_000;

@@ -10,7 +10,9 @@ export const rollups: Scenario = {
   title: 'What counts and rollups cost a drain',
   async run(lab) {
     const count = lab.scaled(50_000, 500);
-    const { rate, share } = await interleave(lab, [{ name: 'on' }, { name: 'off' }], async ({ name }) => {
+    // Two like runs can differ by more than the effect that is sought, so it takes many rounds.
+    const patient = { ...lab, rounds: lab.rounds * 5 };
+    const { rate, share } = await interleave(patient, [{ name: 'on' }, { name: 'off' }], async ({ name }) => {
       await using receiver = await startReceiver();
       await using stand = await openStafett(lab, { timeFunctions: true });
       const { sql } = stand.install;
