@@ -215,6 +215,7 @@ CREATE FUNCTION stafett.claim(lanes json, token uuid, byte_budget bigint) RETURN
     AS $$
 DECLARE
   requests stafett.lane_request[] := ARRAY(SELECT r FROM json_populate_recordset(NULL::stafett.lane_request, lanes) r);
+  byte_share bigint := byte_budget / greatest(cardinality(requests), 1);
   any_paused boolean := EXISTS (SELECT FROM stafett.pauses);
   wanted stafett.lane_request;
   job stafett.claimed;
@@ -235,7 +236,7 @@ BEGIN
     END IF;
     CONTINUE WHEN wanted.limited IS NOT TRUE;
     PERFORM stafett.require_read_committed();
-    FOR job IN SELECT * FROM stafett.claim_limited(wanted, token, byte_budget) LOOP
+    FOR job IN SELECT * FROM stafett.claim_limited(wanted, token, byte_budget, byte_share) LOOP
       job.request := n;
       byte_budget := byte_budget - coalesce(octet_length(job.body), 0);
       RETURN NEXT job;
@@ -243,10 +244,10 @@ BEGIN
     wanted.count := 0;
     requests[n] := wanted;
   END LOOP;
-  RETURN QUERY SELECT * FROM stafett.claim_lanes(requests, token, byte_budget);
+  RETURN QUERY SELECT * FROM stafett.claim_lanes(requests, token, byte_budget, byte_share);
 END $$;
 
-CREATE FUNCTION stafett.claim_lanes(requests stafett.lane_request[], token uuid, byte_budget bigint) RETURNS SETOF stafett.claimed
+CREATE FUNCTION stafett.claim_lanes(requests stafett.lane_request[], token uuid, byte_budget bigint, byte_share bigint) RETURNS SETOF stafett.claimed
     LANGUAGE plpgsql
     SET enable_seqscan TO 'off'
     SET enable_bitmapscan TO 'off'
@@ -269,7 +270,7 @@ BEGIN
       FROM unnest(requests) WITH ORDINALITY r WHERE r.count > 0
     ), picked AS MATERIALIZED (
       SELECT w.request, w.gate, w.lease_until, p.ctid AS address, sum(p.size) OVER earlier - p.size AS spent,
-        lag(w.request) OVER earlier IS DISTINCT FROM w.request AS is_first
+        lag(w.request) OVER earlier IS DISTINCT FROM w.request AND p.size <= byte_share AS is_exempt
       FROM wanted w, LATERAL (
         SELECT ctid, size FROM stafett.pending
         WHERE lane = w.lane AND lease_until IS NULL AND run_at >= w.since AND run_at <= moment
@@ -279,7 +280,7 @@ BEGIN
       WINDOW earlier AS (ROWS UNBOUNDED PRECEDING)
     ), leased AS (
       UPDATE stafett.pending p SET claim = token, lease_until = picked.lease_until, gate = picked.gate
-      FROM picked WHERE p.ctid = picked.address AND (picked.spent < byte_budget OR picked.is_first)
+      FROM picked WHERE p.ctid = picked.address AND (picked.spent < byte_budget OR picked.is_exempt)
       RETURNING picked.request, p.job_id, p.run_at, p.attempt_number, p.attempt_count, p.ordering_key IS NOT NULL AS ordered
     )
     SELECT l.request, l.job_id, floor(date_part('epoch', l.run_at) * 1000), NULL::float8, j.message_id, l.attempt_number + 1,
@@ -303,7 +304,7 @@ BEGIN
   FROM unnest(requests) WITH ORDINALITY r WHERE given[r.ordinality] < r.count;
 END $$;
 
-CREATE FUNCTION stafett.claim_limited(wanted stafett.lane_request, token uuid, byte_budget bigint) RETURNS SETOF stafett.claimed
+CREATE FUNCTION stafett.claim_limited(wanted stafett.lane_request, token uuid, byte_budget bigint, byte_share bigint) RETURNS SETOF stafett.claimed
     LANGUAGE plpgsql
     SET enable_seqscan TO 'off'
     SET enable_bitmapscan TO 'off'
@@ -351,7 +352,7 @@ BEGIN
   END IF;
 
   IF wanted.count > 0 THEN
-    FOR job IN SELECT * FROM stafett.claim_lanes(ARRAY[wanted], token, byte_budget) LOOP
+    FOR job IN SELECT * FROM stafett.claim_lanes(ARRAY[wanted], token, byte_budget, byte_share) LOOP
       IF job.id IS NOT NULL THEN given := given + 1; END IF;
       RETURN NEXT job;
     END LOOP;
@@ -1554,9 +1555,9 @@ REVOKE ALL ON FUNCTION stafett.checked_options(options jsonb) FROM PUBLIC;
 
 REVOKE ALL ON FUNCTION stafett.claim(lanes json, token uuid, byte_budget bigint) FROM PUBLIC;
 
-REVOKE ALL ON FUNCTION stafett.claim_lanes(requests stafett.lane_request[], token uuid, byte_budget bigint) FROM PUBLIC;
+REVOKE ALL ON FUNCTION stafett.claim_lanes(requests stafett.lane_request[], token uuid, byte_budget bigint, byte_share bigint) FROM PUBLIC;
 
-REVOKE ALL ON FUNCTION stafett.claim_limited(wanted stafett.lane_request, token uuid, byte_budget bigint) FROM PUBLIC;
+REVOKE ALL ON FUNCTION stafett.claim_limited(wanted stafett.lane_request, token uuid, byte_budget bigint, byte_share bigint) FROM PUBLIC;
 
 REVOKE ALL ON FUNCTION stafett.count_failures() FROM PUBLIC;
 

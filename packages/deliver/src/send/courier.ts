@@ -13,6 +13,7 @@ import { callbackAuth, type SecretSource, signingKeys } from './credentials.ts';
 import { createDial } from './dial.ts';
 import { createDns, type Lookup } from './dns.ts';
 import { invalidJob } from './failure.ts';
+import { roomForIdleSockets } from './open-files.ts';
 import { createPool } from './pool.ts';
 import { buildRequest, type Credentials } from './request.ts';
 import { createResolver } from './resolver.ts';
@@ -39,12 +40,11 @@ export interface CourierOptions {
   idleSockets?: number;
 }
 
-/** Node raises its limit of open files to the hard one at start, and that is 4,096 or more on Linux by default. */
-const IDLE_SOCKETS = 2048;
+const CACHED_TARGETS = 2048;
 
 /** Throws an `OperatorError` when a proxy or certificate setting is unusable. */
 export function createCourier(options: CourierOptions): Courier {
-  const { settings, secrets, log, lookup, idleSockets = IDLE_SOCKETS } = options;
+  const { settings, secrets, log, lookup, idleSockets = roomForIdleSockets(settings.concurrency) } = options;
   const installKeys = settings.signingSecret.map(parseSigningSecret);
   const urlAllowlist = parseAllowlist(settings.urlAllowlist);
   const callbackAllowlist = parseAllowlist(settings.callbackAllowlist);
@@ -56,7 +56,7 @@ export function createCourier(options: CourierOptions): Courier {
     dial: createDial(resolver, loadTrust(settings)),
     pool: createPool(Math.max(idleSockets, settings.concurrency)),
   };
-  const targets = boundedMap<Target>(idleSockets);
+  const targets = boundedMap<Target>(CACHED_TARGETS);
   if (installKeys.length === 0) log.info('signing off');
 
   function jobTarget(text: string): Target | AttemptReport {

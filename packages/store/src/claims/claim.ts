@@ -5,7 +5,7 @@ import type { Answer, Ask } from '@stafett/core/scheduling/lanes';
 import { spacingOf } from '@stafett/core/scheduling/quota';
 import type { Queryable } from '../database.ts';
 
-/** Once a claim's bodies pass this, each further lane gives one job at most. */
+/** Once a claim's bodies pass this, further lanes give one job each at most, and together as much again. */
 export const CLAIM_BYTES = 16 * 1024 * 1024;
 
 /** Without an id, it tells why a lane gave less than was asked. */

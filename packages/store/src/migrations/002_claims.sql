@@ -51,7 +51,7 @@ CREATE TYPE stafett.claimed AS (
   handler text, handler_version text, body bytea
 );
 
-CREATE FUNCTION stafett.claim_lanes(requests stafett.lane_request[], token uuid, byte_budget bigint)
+CREATE FUNCTION stafett.claim_lanes(requests stafett.lane_request[], token uuid, byte_budget bigint, byte_share bigint)
 RETURNS SETOF stafett.claimed LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
 SET jit = off SET plan_cache_mode = force_generic_plan AS $$
@@ -69,7 +69,7 @@ BEGIN
       FROM unnest(requests) WITH ORDINALITY r WHERE r.count > 0
     ), picked AS MATERIALIZED (
       SELECT w.request, w.gate, w.lease_until, p.ctid AS address, sum(p.size) OVER earlier - p.size AS spent,
-        lag(w.request) OVER earlier IS DISTINCT FROM w.request AS is_first
+        lag(w.request) OVER earlier IS DISTINCT FROM w.request AND p.size <= byte_share AS is_exempt
       FROM wanted w, LATERAL (
         SELECT ctid, size FROM stafett.pending
         WHERE lane = w.lane AND lease_until IS NULL AND run_at >= w.since AND run_at <= moment
@@ -79,7 +79,7 @@ BEGIN
       WINDOW earlier AS (ROWS UNBOUNDED PRECEDING)
     ), leased AS (
       UPDATE stafett.pending p SET claim = token, lease_until = picked.lease_until, gate = picked.gate
-      FROM picked WHERE p.ctid = picked.address AND (picked.spent < byte_budget OR picked.is_first)
+      FROM picked WHERE p.ctid = picked.address AND (picked.spent < byte_budget OR picked.is_exempt)
       RETURNING picked.request, p.job_id, p.run_at, p.attempt_number, p.attempt_count, p.ordering_key IS NOT NULL AS ordered
     )
     SELECT l.request, l.job_id, floor(date_part('epoch', l.run_at) * 1000), NULL::float8, j.message_id, l.attempt_number + 1,
@@ -121,7 +121,7 @@ BEGIN
 END $$;
 
 -- Claims from one lane as much as its destination's concurrency, rate and breaker allow, across all deliverers.
-CREATE FUNCTION stafett.claim_limited(wanted stafett.lane_request, token uuid, byte_budget bigint)
+CREATE FUNCTION stafett.claim_limited(wanted stafett.lane_request, token uuid, byte_budget bigint, byte_share bigint)
 RETURNS SETOF stafett.claimed LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
@@ -165,7 +165,7 @@ BEGIN
   END IF;
 
   IF wanted.count > 0 THEN
-    FOR job IN SELECT * FROM stafett.claim_lanes(ARRAY[wanted], token, byte_budget) LOOP
+    FOR job IN SELECT * FROM stafett.claim_lanes(ARRAY[wanted], token, byte_budget, byte_share) LOOP
       IF job.id IS NOT NULL THEN given := given + 1; END IF;
       RETURN NEXT job;
     END LOOP;
@@ -191,12 +191,13 @@ BEGIN
   END IF;
 END $$;
 
--- Leases due jobs under one token. Past `byte_budget`, which bounds the caller's memory, a lane gives only its first
--- job, so that one lane's large bodies do not shut out the others.
+-- Leases due jobs under one token. Past `byte_budget`, a lane gives only its first job, and only if that fits an equal
+-- share of as much again. So large bodies do not shut out small ones, and a claim arrives well within its leases.
 CREATE FUNCTION stafett.claim(lanes json, token uuid, byte_budget bigint) RETURNS SETOF stafett.claimed
 LANGUAGE plpgsql AS $$
 DECLARE
   requests stafett.lane_request[] := ARRAY(SELECT r FROM json_populate_recordset(NULL::stafett.lane_request, lanes) r);
+  byte_share bigint := byte_budget / greatest(cardinality(requests), 1);
   any_paused boolean := EXISTS (SELECT FROM stafett.pauses);
   wanted stafett.lane_request;
   job stafett.claimed;
@@ -217,7 +218,7 @@ BEGIN
     END IF;
     CONTINUE WHEN wanted.limited IS NOT TRUE;
     PERFORM stafett.require_read_committed();
-    FOR job IN SELECT * FROM stafett.claim_limited(wanted, token, byte_budget) LOOP
+    FOR job IN SELECT * FROM stafett.claim_limited(wanted, token, byte_budget, byte_share) LOOP
       job.request := n;
       byte_budget := byte_budget - coalesce(octet_length(job.body), 0);
       RETURN NEXT job;
@@ -225,7 +226,7 @@ BEGIN
     wanted.count := 0;
     requests[n] := wanted;
   END LOOP;
-  RETURN QUERY SELECT * FROM stafett.claim_lanes(requests, token, byte_budget);
+  RETURN QUERY SELECT * FROM stafett.claim_lanes(requests, token, byte_budget, byte_share);
 END $$;
 
 -- Extends leases, and returns the ids that it extended. A row that is being recorded is skipped, not waited for.
