@@ -13,10 +13,11 @@ const TRIALS = '.cache/bench/results.json';
 const USAGE = `Usage: pnpm bench [SCENARIO...] [options]
 
   --scale N       Multiplies every job count and duration. Default 1.
-  --rounds N      Runs of each contender. Default 3.
+  --rounds N      Runs of each contender. Default 5.
   --only A,B      Leaves out the other contenders: ${CONTENDERS.map(({ name }) => name.toLowerCase()).join(', ')}.
   --profile DIR   Writes a CPU profile of each Stafett process there, and prints the time in each SQL function.
-  --results FILE  Where figures are merged. Default ${PUBLISHED}, or with any option above ${TRIALS}.
+  --results FILE  Where figures are merged. Default ${PUBLISHED}; for a scaled, partial or profiled run,
+                  or one of under 3 rounds, ${TRIALS}.
   --report        Runs nothing, and writes the results into docs/performance.md and docs/performance.svg.
 
 With no scenario named, all run:
@@ -48,7 +49,7 @@ function choose<Item extends { name: string }>(kind: string, items: Item[], name
 
 const { values, positionals } = readArguments();
 const scale = Number(values.scale ?? 1);
-const rounds = Number(values.rounds ?? 3);
+const rounds = Number(values.rounds ?? 5);
 if (!(scale > 0 && scale <= 5)) refuse('--scale must be above 0 and at most 5.');
 if (!Number.isInteger(rounds) || rounds < 1) refuse('--rounds must be a whole number, at least 1.');
 const scenarios = choose('scenario', SCENARIOS, positionals);
