@@ -29,6 +29,7 @@ CREATE TYPE stafett.lane_request AS (
 	from_ms double precision,
 	lease_ms double precision,
 	pending_timeout_ms double precision,
+	spare_bytes integer,
 	limited boolean,
 	concurrency integer,
 	spacing_ms double precision,
@@ -215,7 +216,6 @@ CREATE FUNCTION stafett.claim(lanes json, token uuid, byte_budget bigint) RETURN
     AS $$
 DECLARE
   requests stafett.lane_request[] := ARRAY(SELECT r FROM json_populate_recordset(NULL::stafett.lane_request, lanes) r);
-  byte_share bigint := byte_budget / greatest(cardinality(requests), 1);
   any_paused boolean := EXISTS (SELECT FROM stafett.pauses);
   wanted stafett.lane_request;
   job stafett.claimed;
@@ -236,7 +236,7 @@ BEGIN
     END IF;
     CONTINUE WHEN wanted.limited IS NOT TRUE;
     PERFORM stafett.require_read_committed();
-    FOR job IN SELECT * FROM stafett.claim_limited(wanted, token, byte_budget, byte_share) LOOP
+    FOR job IN SELECT * FROM stafett.claim_limited(wanted, token, byte_budget) LOOP
       job.request := n;
       byte_budget := byte_budget - coalesce(octet_length(job.body), 0);
       RETURN NEXT job;
@@ -244,10 +244,10 @@ BEGIN
     wanted.count := 0;
     requests[n] := wanted;
   END LOOP;
-  RETURN QUERY SELECT * FROM stafett.claim_lanes(requests, token, byte_budget, byte_share);
+  RETURN QUERY SELECT * FROM stafett.claim_lanes(requests, token, byte_budget);
 END $$;
 
-CREATE FUNCTION stafett.claim_lanes(requests stafett.lane_request[], token uuid, byte_budget bigint, byte_share bigint) RETURNS SETOF stafett.claimed
+CREATE FUNCTION stafett.claim_lanes(requests stafett.lane_request[], token uuid, byte_budget bigint) RETURNS SETOF stafett.claimed
     LANGUAGE plpgsql
     SET enable_seqscan TO 'off'
     SET enable_bitmapscan TO 'off'
@@ -263,14 +263,14 @@ DECLARE
 BEGIN
   FOR job IN
     WITH wanted AS MATERIALIZED (
-      SELECT r.ordinality::integer AS request, r.queue || r.kind AS owner, r.count,
+      SELECT r.ordinality::integer AS request, r.queue || r.kind AS owner, r.count, r.spare_bytes,
         stafett.lane(r.queue, r.sub_queue, r.destination) AS lane, stafett.lane(r.queue, '', r.destination) AS gate,
         to_timestamp(r.from_ms / 1000) AS since, moment + make_interval(secs => r.lease_ms / 1000) AS lease_until,
         moment - make_interval(secs => r.pending_timeout_ms / 1000) AS expiry
       FROM unnest(requests) WITH ORDINALITY r WHERE r.count > 0
     ), picked AS MATERIALIZED (
       SELECT w.request, w.gate, w.lease_until, p.ctid AS address, sum(p.size) OVER earlier - p.size AS spent,
-        lag(w.request) OVER earlier IS DISTINCT FROM w.request AND p.size <= byte_share AS is_exempt
+        lag(w.request) OVER earlier IS DISTINCT FROM w.request AND p.size <= w.spare_bytes AS is_exempt
       FROM wanted w, LATERAL (
         SELECT ctid, size FROM stafett.pending
         WHERE lane = w.lane AND lease_until IS NULL AND run_at >= w.since AND run_at <= moment
@@ -304,7 +304,7 @@ BEGIN
   FROM unnest(requests) WITH ORDINALITY r WHERE given[r.ordinality] < r.count;
 END $$;
 
-CREATE FUNCTION stafett.claim_limited(wanted stafett.lane_request, token uuid, byte_budget bigint, byte_share bigint) RETURNS SETOF stafett.claimed
+CREATE FUNCTION stafett.claim_limited(wanted stafett.lane_request, token uuid, byte_budget bigint) RETURNS SETOF stafett.claimed
     LANGUAGE plpgsql
     SET enable_seqscan TO 'off'
     SET enable_bitmapscan TO 'off'
@@ -352,7 +352,7 @@ BEGIN
   END IF;
 
   IF wanted.count > 0 THEN
-    FOR job IN SELECT * FROM stafett.claim_lanes(ARRAY[wanted], token, byte_budget, byte_share) LOOP
+    FOR job IN SELECT * FROM stafett.claim_lanes(ARRAY[wanted], token, byte_budget) LOOP
       IF job.id IS NOT NULL THEN given := given + 1; END IF;
       RETURN NEXT job;
     END LOOP;
@@ -1555,9 +1555,9 @@ REVOKE ALL ON FUNCTION stafett.checked_options(options jsonb) FROM PUBLIC;
 
 REVOKE ALL ON FUNCTION stafett.claim(lanes json, token uuid, byte_budget bigint) FROM PUBLIC;
 
-REVOKE ALL ON FUNCTION stafett.claim_lanes(requests stafett.lane_request[], token uuid, byte_budget bigint, byte_share bigint) FROM PUBLIC;
+REVOKE ALL ON FUNCTION stafett.claim_lanes(requests stafett.lane_request[], token uuid, byte_budget bigint) FROM PUBLIC;
 
-REVOKE ALL ON FUNCTION stafett.claim_limited(wanted stafett.lane_request, token uuid, byte_budget bigint, byte_share bigint) FROM PUBLIC;
+REVOKE ALL ON FUNCTION stafett.claim_limited(wanted stafett.lane_request, token uuid, byte_budget bigint) FROM PUBLIC;
 
 REVOKE ALL ON FUNCTION stafett.count_failures() FROM PUBLIC;
 

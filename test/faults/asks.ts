@@ -2,7 +2,14 @@ import type { Queue } from '@stafett/core/queue';
 import type { Ask } from '@stafett/core/scheduling/lanes';
 
 /** What a deliverer would ask of a lane of the default queue. The policy holds only what a claim reads. */
-export function askFor(destination: string, count: number, { from = 0, limits = {} } = {}): Ask {
+export function askFor(destination: string, count: number, { from = 0, limits = {}, misses = 0 } = {}): Ask {
   const policy = { limits: {}, execution: { lease: 600_000 }, destination: limits };
-  return { queue: { name: 'default', kind: 'url', policy } as Queue, subQueue: 'default', destination, count, from };
+  return {
+    queue: { name: 'default', kind: 'url', policy } as Queue,
+    subQueue: 'default',
+    destination,
+    count,
+    from,
+    misses,
+  };
 }

@@ -39,6 +39,7 @@ export interface Ask {
   destination: string;
   count: number;
   from: number;
+  misses: number;
 }
 
 export interface Answer<Job> {
@@ -154,10 +155,11 @@ export function createLanes<Own>({ create, isStocked }: LaneHooks<Own>): Lanes<O
       lane.news = Number.POSITIVE_INFINITY;
       const { queue, subQueue } = lane.flow;
       // A millisecond back, since the database counts microseconds and rounds.
-      return { queue, subQueue, destination: lane.destination, count, from: Math.max(0, Math.floor(lane.dueAt) - 1) };
+      const from = Math.max(0, Math.floor(lane.dueAt) - 1);
+      return { queue, subQueue, destination: lane.destination, count, from, misses: lane.misses };
     },
     settle(lane, { jobs, dueAt, blockedMs }, now) {
-      // The job is locked by another's claim, or our clock is a little ahead. Asking again at once would spin.
+      // The job is locked by another's claim or did not fit ours, or our clock is ahead. Asking again at once would spin.
       const missed = jobs.length === 0 && blockedMs === 0 && dueAt <= now;
       lane.misses = missed ? lane.misses + 1 : 0;
       const pause = missed ? Math.min(2 ** lane.misses, LONGEST_MISS_MS) : blockedMs;

@@ -5,8 +5,9 @@ import type { Answer, Ask } from '@stafett/core/scheduling/lanes';
 import { spacingOf } from '@stafett/core/scheduling/quota';
 import type { Queryable } from '../database.ts';
 
-/** Once a claim's bodies pass this, further lanes give one job each at most, and together as much again. */
+/** Once a claim's bodies pass this, further lanes give one job each at most: see `spareBytes`. */
 export const CLAIM_BYTES = 16 * 1024 * 1024;
+const ANY_SIZE = 2 ** 31 - 1;
 
 /** Without an id, it tells why a lane gave less than was asked. */
 interface Row {
@@ -30,8 +31,9 @@ interface Row {
 /** Leases due jobs of several lanes in one statement. The answers are in the order of the asks. */
 export async function claim(database: Queryable, asks: readonly Ask[]): Promise<Answer<ClaimedJob>[]> {
   const token = randomUUID();
+  const spare = spareBytes(asks);
   const rows = await database.query<Row>('SELECT * FROM stafett.claim($1::text::json, $2::uuid, $3::int4)', [
-    JSON.stringify(asks.map(requestOf)),
+    JSON.stringify(asks.map((ask) => requestOf(ask, spare(ask)))),
     token,
     CLAIM_BYTES,
   ]);
@@ -50,7 +52,17 @@ export function unanswered({ from }: Ask): Answer<ClaimedJob> {
   return { jobs: [], dueAt: from + 1, blockedMs: 0 };
 }
 
-function requestOf({ queue, subQueue, destination, count, from }: Ask): object {
+/**
+ * How large a lane's first job may be once the claim is full. The lanes share as much again equally, and the one that
+ * has missed most often has no such bound. So none is passed over for ever.
+ */
+function spareBytes(asks: readonly Ask[]): (ask: Ask) => number {
+  let neediest: Ask | undefined;
+  for (const ask of asks) if (ask.misses > (neediest?.misses ?? 0)) neediest = ask;
+  return (ask) => (ask === neediest ? ANY_SIZE : Math.floor(CLAIM_BYTES / asks.length));
+}
+
+function requestOf({ queue, subQueue, destination, count, from }: Ask, spare: number): object {
   const { limits, destination: shared } = queue.policy;
   return {
     queue: queue.name,
@@ -61,6 +73,7 @@ function requestOf({ queue, subQueue, destination, count, from }: Ask): object {
     from_ms: from,
     lease_ms: leaseTerms(queue.policy).ms,
     pending_timeout_ms: limits.pending_timeout || undefined,
+    spare_bytes: spare,
     limited: isLimited(queue) || undefined,
     concurrency: shared.concurrency,
     spacing_ms: spacingOf(shared.rate_limit) || undefined,

@@ -39,7 +39,7 @@ END $$;
 -- jobs, which cannot be removed while an old snapshot is open. The last four are set only for a limited destination.
 CREATE TYPE stafett.lane_request AS (
   queue text COLLATE "C", sub_queue text COLLATE "C", destination text COLLATE "C", kind text,
-  count integer, from_ms float8, lease_ms float8, pending_timeout_ms float8,
+  count integer, from_ms float8, lease_ms float8, pending_timeout_ms float8, spare_bytes integer,
   limited boolean, concurrency integer, spacing_ms float8, cooldown_ms float8
 );
 
@@ -51,7 +51,7 @@ CREATE TYPE stafett.claimed AS (
   handler text, handler_version text, body bytea
 );
 
-CREATE FUNCTION stafett.claim_lanes(requests stafett.lane_request[], token uuid, byte_budget bigint, byte_share bigint)
+CREATE FUNCTION stafett.claim_lanes(requests stafett.lane_request[], token uuid, byte_budget bigint)
 RETURNS SETOF stafett.claimed LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
 SET jit = off SET plan_cache_mode = force_generic_plan AS $$
@@ -62,14 +62,14 @@ DECLARE
 BEGIN
   FOR job IN
     WITH wanted AS MATERIALIZED (
-      SELECT r.ordinality::integer AS request, r.queue || r.kind AS owner, r.count,
+      SELECT r.ordinality::integer AS request, r.queue || r.kind AS owner, r.count, r.spare_bytes,
         stafett.lane(r.queue, r.sub_queue, r.destination) AS lane, stafett.lane(r.queue, '', r.destination) AS gate,
         to_timestamp(r.from_ms / 1000) AS since, moment + make_interval(secs => r.lease_ms / 1000) AS lease_until,
         moment - make_interval(secs => r.pending_timeout_ms / 1000) AS expiry
       FROM unnest(requests) WITH ORDINALITY r WHERE r.count > 0
     ), picked AS MATERIALIZED (
       SELECT w.request, w.gate, w.lease_until, p.ctid AS address, sum(p.size) OVER earlier - p.size AS spent,
-        lag(w.request) OVER earlier IS DISTINCT FROM w.request AND p.size <= byte_share AS is_exempt
+        lag(w.request) OVER earlier IS DISTINCT FROM w.request AND p.size <= w.spare_bytes AS is_exempt
       FROM wanted w, LATERAL (
         SELECT ctid, size FROM stafett.pending
         WHERE lane = w.lane AND lease_until IS NULL AND run_at >= w.since AND run_at <= moment
@@ -121,7 +121,7 @@ BEGIN
 END $$;
 
 -- Claims from one lane as much as its destination's concurrency, rate and breaker allow, across all deliverers.
-CREATE FUNCTION stafett.claim_limited(wanted stafett.lane_request, token uuid, byte_budget bigint, byte_share bigint)
+CREATE FUNCTION stafett.claim_limited(wanted stafett.lane_request, token uuid, byte_budget bigint)
 RETURNS SETOF stafett.claimed LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
@@ -165,7 +165,7 @@ BEGIN
   END IF;
 
   IF wanted.count > 0 THEN
-    FOR job IN SELECT * FROM stafett.claim_lanes(ARRAY[wanted], token, byte_budget, byte_share) LOOP
+    FOR job IN SELECT * FROM stafett.claim_lanes(ARRAY[wanted], token, byte_budget) LOOP
       IF job.id IS NOT NULL THEN given := given + 1; END IF;
       RETURN NEXT job;
     END LOOP;
@@ -191,13 +191,12 @@ BEGIN
   END IF;
 END $$;
 
--- Leases due jobs under one token. Past `byte_budget`, a lane gives only its first job, and only if that fits an equal
--- share of as much again. So large bodies do not shut out small ones, and a claim arrives well within its leases.
+-- Leases due jobs under one token. Past `byte_budget`, a lane gives only its first job, and only if that fits its
+-- `spare_bytes`. So large bodies do not shut out other lanes, and a claim arrives well within its leases.
 CREATE FUNCTION stafett.claim(lanes json, token uuid, byte_budget bigint) RETURNS SETOF stafett.claimed
 LANGUAGE plpgsql AS $$
 DECLARE
   requests stafett.lane_request[] := ARRAY(SELECT r FROM json_populate_recordset(NULL::stafett.lane_request, lanes) r);
-  byte_share bigint := byte_budget / greatest(cardinality(requests), 1);
   any_paused boolean := EXISTS (SELECT FROM stafett.pauses);
   wanted stafett.lane_request;
   job stafett.claimed;
@@ -218,7 +217,7 @@ BEGIN
     END IF;
     CONTINUE WHEN wanted.limited IS NOT TRUE;
     PERFORM stafett.require_read_committed();
-    FOR job IN SELECT * FROM stafett.claim_limited(wanted, token, byte_budget, byte_share) LOOP
+    FOR job IN SELECT * FROM stafett.claim_limited(wanted, token, byte_budget) LOOP
       job.request := n;
       byte_budget := byte_budget - coalesce(octet_length(job.body), 0);
       RETURN NEXT job;
@@ -226,7 +225,7 @@ BEGIN
     wanted.count := 0;
     requests[n] := wanted;
   END LOOP;
-  RETURN QUERY SELECT * FROM stafett.claim_lanes(requests, token, byte_budget, byte_share);
+  RETURN QUERY SELECT * FROM stafett.claim_lanes(requests, token, byte_budget);
 END $$;
 
 -- Extends leases, and returns the ids that it extended. A row that is being recorded is skipped, not waited for.
