@@ -3,13 +3,7 @@ export interface Service {
   stop(): Promise<void>;
 }
 
-/**
- * Tasks that were held up together, as by an outage, would stay in step and keep a database connection open each.
- * Pauses that vary by this share spread them out again.
- */
-const JITTER = 0.1;
-
-/** Runs `task` now, and again about `pauseMs` after each run ends. Stopping aborts the signal and waits for the run under way. */
+/** Runs `task` now, and again `pauseMs` after each run ends. Stopping aborts the signal and waits for the run under way. */
 export function repeat(
   pauseMs: number | (() => number),
   task: (signal: AbortSignal) => Promise<void>,
@@ -26,10 +20,12 @@ export function repeat(
       if (!stopping.signal.aborted) onError(error);
     }
     if (stopping.signal.aborted) return;
-    const delayMs = (typeof pauseMs === 'number' ? pauseMs : pauseMs()) * (1 + JITTER * (Math.random() - 0.5));
-    timer = setTimeout(() => {
-      running = run();
-    }, delayMs);
+    timer = setTimeout(
+      () => {
+        running = run();
+      },
+      typeof pauseMs === 'number' ? pauseMs : pauseMs(),
+    );
   }
 
   return {
