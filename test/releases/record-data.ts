@@ -1,10 +1,8 @@
-import type { Json, RequestOptions } from '../support/api.ts';
-import { startChild } from '../support/child.ts';
+import type { Json } from '../support/api.ts';
 import { type Install, startInstall } from '../support/install.ts';
-import { finish } from '../support/process.ts';
-import { postgresProgram } from '../support/programs.ts';
 import { type Receiver, startReceiver } from '../support/receiver.ts';
 import { until } from '../support/until.ts';
+import { call, dump } from './recorder-tools.ts';
 import { comparable, directTo, ORIGIN, QUEUE_SECRET, type StoredData, VAULT_TOKEN, WORKER_KEY } from './stored-data.ts';
 
 /** Leases, retries and delays last an hour: a fresh restore finds them as they were, and an older one finds them due. */
@@ -24,10 +22,6 @@ queues:
   ledger:
     callback: { url: "${ORIGIN}/ledger", auth: { type: bearer, secret_ref: "vault://billing/TOKEN" } }
 `;
-
-/** Lines that differ by run, or that only psql or some builds of Postgres accept. The test creates the schema. */
-const UNPORTABLE =
-  /^(--( .*)?|SET transaction_timeout = .*|\\(un)?restrict .*|.* SET COMPRESSION lz4;|CREATE SCHEMA stafett;)\n/gm;
 
 /** Has a release store one of everything, and returns its dump and what its API then answered. */
 export async function recordData(program: string): Promise<{ dump: string; data: StoredData }> {
@@ -135,18 +129,4 @@ async function storeWorkerJobs(install: Install): Promise<Record<string, string>
   await take();
   await add('task 2', { ordering_key: 'task' });
   return jobs;
-}
-
-export async function call(install: Install, method: string, path: string, options?: RequestOptions): Promise<Json> {
-  const { status, text, body } = await install.api(method, path, options);
-  if (status >= 300) throw new Error(`${method} ${path} answered ${status}: ${text}`);
-  return body;
-}
-
-export async function dump({ database }: Install): Promise<string> {
-  const args = ['--schema=stafett', '--no-owner', '--inserts', database.url];
-  const pgDump = startChild(await postgresProgram('pg_dump'), args, { env: { PGTZ: 'UTC' } });
-  const { code, stdout, stderr } = await finish(pgDump);
-  if (code !== 0) throw new Error(stderr);
-  return stdout.replace(UNPORTABLE, '').replace(/\n{3,}/g, '\n\n');
 }

@@ -2,7 +2,7 @@ import { startInstall } from '../support/install.ts';
 import { TENANT_ENV } from '../support/keys.ts';
 import { startReceiver } from '../support/receiver.ts';
 import { until } from '../support/until.ts';
-import { call, dump } from './record-data.ts';
+import { call, dump } from './recorder-tools.ts';
 import { comparable, directTo, FEATURE_ORIGIN, type StoredFeatures } from './stored-data.ts';
 
 /** An event's id is hashed into its jobs' ids, so this dump's times cannot be moved. Nothing in it expires instead. */
