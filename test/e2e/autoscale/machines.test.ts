@@ -210,3 +210,13 @@ test('the API holds providers to the allowlists, and refuses a key in the clear'
     /odd.base_url.*CALLBACK_ALLOWLIST/,
   );
 });
+
+test.each(['schedules', 'callback'])("a queue's key, %s, as a name frees no provider", async (name) => {
+  const good = (await standIn('runpod')).settings;
+  const save = (provider) => client.config.providers.patch({ [name]: { ...good, ...provider } });
+  onTestFinished(() => client.config.providers.patch({ [name]: null }));
+  await expect(save({ api_key: 'env:DATABASE_URL' })).rejects.toThrow(/api_key.*STAFETT_SECRET_ENV_ALLOWLIST/);
+  await expect(save({ base_url: good.base_url.replace('127.0.0.1', 'localhost') })).rejects.toThrow(
+    /base_url.*STAFETT_CALLBACK_ALLOWLIST/,
+  );
+});

@@ -84,6 +84,11 @@ test('a bad name, an unknown queue and a URL outside the allowlist are refused, 
   for (const { text } of answers.slice(3, 5)) expect(text).toContain('STAFETT_URL_ALLOWLIST');
 });
 
+test("a provider named schedules is not taken for a queue's schedules", async () => {
+  const { status, body } = await install.api('PUT', '/v1/providers', { body: { schedules: { type: 'mock' } } });
+  expect([status, body]).toEqual([200, { schedules: { type: 'mock' } }]);
+});
+
 test("credentials are masked, survive an edit, and follow no edit to another origin; an edit can't erase another", async () => {
   const url = `${receiver.url.replace('//', '//me:hunter2@')}/masked`;
   const first = await call('PUT', 'default/masked', {

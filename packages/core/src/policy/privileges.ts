@@ -41,7 +41,7 @@ const signs = ({ signing }: Layer) => !!signing?.secret_ref?.length;
 const authenticates = ({ callback }: Layer) => !!callback?.auth?.secret_ref && callback.auth.type !== 'none';
 
 function referencesOf(layer: Layer): string[] {
-  return referencesIn(layer)
+  return referencesIn('queue', layer)
     .map(({ path, reference }) => `${path.join('.')} ${reference}`)
     .sort();
 }

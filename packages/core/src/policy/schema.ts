@@ -48,3 +48,6 @@ export const yamlForm = schemasOf(YAML_FORM);
 
 /** The same schema as the API spells it, in milliseconds and bytes. */
 export const jsonForm = schemasOf(JSON_FORM);
+
+/** A part of the policy that the API reads and writes by itself. */
+export type Block = Exclude<keyof typeof jsonForm, 'config'>;

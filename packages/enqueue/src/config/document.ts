@@ -2,7 +2,7 @@ import { OperatorError } from '@stafett/core/log';
 import { mergePatch } from '@stafett/core/policy/edits';
 import { unmasked } from '@stafett/core/policy/masks';
 import { isBlock, outlineOf } from '@stafett/core/policy/outline';
-import { jsonForm, yamlForm } from '@stafett/core/policy/schema';
+import { type Block, jsonForm, yamlForm } from '@stafett/core/policy/schema';
 import { withUnits } from '@stafett/core/policy/units';
 import { readYaml } from '@stafett/core/policy/yaml';
 import { repeatedKey } from '@stafett/core/text/repeated-key';
@@ -14,8 +14,6 @@ import { parsePolicy, refuseFaults } from './checks.ts';
 /** Every process holds all policy in memory, so one layer is kept far below the limit of a request. */
 const MAX_LAYER_BYTES = 64 * 1024;
 const tooLarge = () => new Problem('PAYLOAD_TOO_LARGE', 'A policy is 64 KiB at most.');
-
-export type Block = Exclude<keyof typeof jsonForm, 'config'>;
 
 /** The body of a PUT or a PATCH, not yet checked against the policy's keys. */
 export interface PolicyDocument {

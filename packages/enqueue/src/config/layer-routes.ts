@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import type { Principal } from '@stafett/core/access/roles';
 import { masked } from '@stafett/core/policy/masks';
 import { outlineOf } from '@stafett/core/policy/outline';
-import { jsonForm } from '@stafett/core/policy/schema';
+import { type Block, jsonForm } from '@stafett/core/policy/schema';
 import type { Overrides, PolicyState } from '@stafett/core/policy/state';
 import { writeYaml } from '@stafett/core/policy/yaml';
 import { answerJson } from '@stafett/http/answer';
@@ -13,9 +13,9 @@ import { readPolicy } from '@stafett/store/policy/read';
 import { readDatabaseSecret } from '@stafett/store/sessions/secret';
 import type { Context } from 'hono';
 import { z } from 'zod';
+import { refuseOutsideAllowlists } from './allowlists.ts';
 import { changePolicy } from './change.ts';
-import { refuseOutsideAllowlists } from './checks.ts';
-import { type Block, isYaml, layerFrom, readDocument } from './document.ts';
+import { isYaml, layerFrom, readDocument } from './document.ts';
 import { unresolvedSecrets } from './warnings.ts';
 
 export interface StoredLayer {
@@ -103,11 +103,11 @@ export function addLayerRoutes(api: Api, dependencies: ApiDependencies, routes: 
       const overrides = access.write(state, layer);
       // A patch carries over the blocks that it does not name, and a file may have put any variable in those.
       const named = Object.entries(layer).filter(([key]) => !document.isPatch || Object.hasOwn(document.value, key));
-      refuseOutsideAllowlists(Object.fromEntries(named), settings);
+      refuseOutsideAllowlists(block, Object.fromEntries(named), settings);
       return overrides;
     });
     const saved = after as StoredLayer;
-    const warnings = await unresolvedSecrets(dependencies, saved.layer, before?.layer);
+    const warnings = await unresolvedSecrets(dependencies, block, saved.layer, before?.layer);
     const headers = {
       etag: versionOf(saved).etag,
       ...(warnings.length > 0 && { 'stafett-warnings': JSON.stringify(warnings) }),

@@ -1,6 +1,7 @@
 import { OperatorError } from '@stafett/core/log';
 import { formatPath } from '@stafett/core/policy/faults';
 import type { Layer } from '@stafett/core/policy/layer';
+import type { Block } from '@stafett/core/policy/schema';
 import { referencesIn } from '@stafett/core/policy/secrets';
 import { createSecrets } from '@stafett/engine/policy/secrets';
 import type { ApiDependencies } from '@stafett/http/api';
@@ -13,10 +14,15 @@ const LONGEST_WARNING = 400;
  * Says which secrets of a layer that was just saved cannot be read. They are not refused, because a program may save
  * the policy first and the secret next. A variable is reported only when it is new, since `deliver` may well have it.
  */
-export async function unresolvedSecrets(dependencies: ApiDependencies, layer: Layer, before = {}): Promise<string[]> {
+export async function unresolvedSecrets(
+  dependencies: ApiDependencies,
+  block: Block,
+  layer: Layer,
+  before = {},
+): Promise<string[]> {
   const secrets = createSecrets(dependencies);
-  const known = new Set(referencesIn(before).map(({ reference }) => reference));
-  const checks = referencesIn(layer).flatMap(({ path, reference }) => {
+  const known = new Set(referencesIn(block, before).map(({ reference }) => reference));
+  const checks = referencesIn(block, layer).flatMap(({ path, reference }) => {
     const isVariable = reference.startsWith('env:');
     if (isVariable && known.has(reference)) return [];
     const note = isVariable ? ' Only enqueue was checked: ignore this if deliver uses the secret, and has it.' : '';
