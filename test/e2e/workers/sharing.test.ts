@@ -1,4 +1,6 @@
-import { expect, test } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished, test } from 'vitest';
+import { startReceiver } from '../../support/receiver.ts';
 import { until } from '../../support/until.ts';
 import { createQueue, finished, gate, install, submitMany, useInstall, work } from './handler-harness.ts';
 
@@ -43,11 +45,34 @@ test('a full queue does not keep a worker from its other queues', async () => {
 
 test('a narrow queue does not wait for the long poll of an idle one', async () => {
   const [narrow, idle] = [await createQueue({ worker: { concurrency: 1 } }), await createQueue()];
-  // At one job for each poll that is cut short, these would take 100 s.
+  // At one job for each poll, these would take 100 s.
   const jobs = await submitMany(narrow, 100);
   await work([narrow, idle], { handler: () => new Promise((resolve) => setTimeout(resolve, 1)) });
   await install.waitForJob(jobs.at(-1).id);
   expect((await finished({ queue: idle })).attempts).toHaveLength(1);
+});
+
+test('a job that is on its way to the worker is not dropped when a full queue gets room', async () => {
+  const [narrow, other] = [await createQueue({ worker: { concurrency: 1 } }), await createQueue()];
+  const { opened, open } = gate();
+  const slowNetwork = await startReceiver(async ({ method, path, headers, text }, response) => {
+    const passedOn = { body: text || undefined, headers: { authorization: headers.authorization } };
+    // The last poll can outlive the test, and the server.
+    const answer = await install.api(method, path, passedOn).catch(() => undefined);
+    if (!answer) return 502;
+    if (answer.body?.jobs?.[0]?.queue === other) {
+      open();
+      await sleep(1500);
+    }
+    response.writeHead(answer.status, { 'content-type': 'application/json' }).end(answer.text);
+  });
+  const worker = await work([narrow, other], {
+    url: slowNetwork.url,
+    handler: (job) => job.queue === narrow && opened,
+  });
+  onTestFinished(() => worker.stop().finally(slowNetwork.stop));
+  await install.waitForJob((await install.submit({ queue: narrow })).id, 'in_flight');
+  expect((await finished({ queue: other })).attempts).toHaveLength(1);
 });
 
 /** Weights apply among the backlogs that the API has been notified of, which is a moment after their submit. */

@@ -8,6 +8,8 @@ import { createPace } from './pace.ts';
 
 /** Short enough for the idle timeouts of common proxies. */
 const WAIT_MS = 20_000;
+/** The wait of a poll that leaves a queue out, so that the next one soon covers it. */
+const PARTIAL_WAIT_MS = 1000;
 const ANSWER_MS = 10_000;
 const RETRY_MS = 1000;
 
@@ -103,22 +105,25 @@ export function startClaiming(options: ClaimingOptions): Claiming {
 
   /**
    * A queue that was full when the poll began may get room meanwhile. Its backlog is claimed beside the poll, into the
-   * slots that have come free since. When that gives nothing, the poll is cut, so that the next one covers the queue.
+   * slots that have come free since. Such a poll is short and ends by itself, because cutting it could drop an answer
+   * that holds jobs. Only a stop, or a queue that is new to this worker, cuts a poll.
    */
   async function poll(asked: Claimable): Promise<number | undefined> {
+    const isLeftOut = (duty: Duty) => !asked.queues.some(({ queue }) => queue === duty.queue);
+    const isPartial = duties().some(isLeftOut);
     const cut = new AbortController();
     let isOpen = true;
-    const answer = claim(asked, cut.signal).finally(() => {
+    const longestMs = isPartial ? Math.min(asked.waitMs, PARTIAL_WAIT_MS) : asked.waitMs;
+    const answer = claim({ ...asked, waitMs: longestMs }, cut.signal).finally(() => {
       isOpen = false;
       bell.ring();
     });
-    const isLeftOut = (duty: Duty) => !asked.queues.some(({ queue }) => queue === duty.queue);
     while (isOpen && !stopping) {
       const { queues, waitMs } = claimable(duties().filter(isLeftOut));
       if (queues.length > 0) {
         const count = Math.min(freeSlots() - asked.count, MOST_IN_BATCH);
         if (count > 0 && (await claim({ queues, count, waitMs: 0 }))) continue;
-        cut.abort();
+        if (!isPartial) cut.abort();
       }
       await bell.wait(waitMs);
     }
