@@ -59,6 +59,7 @@ describe('PUT', () => {
   test.each([
     [{ retry: { max_atempts: 1 } }, 'retry.max_atempts', 'the nearest is "max_attempts"'],
     ['{"destination": {"concurrency": 1}, "destination": {"rate_limit": "1/s"}}', 'destination', 'is given twice'],
+    ['{"schedules": {"__proto__": {"cron": "0 0 * * *", "job": {}}}}', 'schedules.__proto__', 'cannot be a key'],
     [{ retry: { initial_backoff: '1s' } }, 'retry.initial_backoff', 'milliseconds'],
     [{ execution: { lease: 1000, handler_timeout: 2000 } }, 'execution.handler_timeout', 'must not exceed the lease'],
     [{ callback: { url: `${HOOKS}-old` } }, 'callback.url', 'STAFETT_CALLBACK_ALLOWLIST'],

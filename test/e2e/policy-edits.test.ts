@@ -132,6 +132,20 @@ test('YAML is read with units as people save it, and a fault has its line or its
   expect((await put('retry: {max_backoff: 30}')).body.errors).toMatchObject([{ path: 'retry.max_backoff' }]);
 });
 
+test.each(['my-gpu', 'queues', 'providers', 'constructor'])('a provider can be named %s', async (name) => {
+  const file = join(install.folder, 'providers.yaml');
+  writeFileSync(file, `${name}: { type: mock }`);
+  expect(await install.cli(['config', 'set', '--providers', file])).toMatchObject({ code: 0, stderr: '' });
+  expect((await call('GET', '/v1/audit?limit=1')).text).toContain(`"${name}.type"`);
+  await install.cli(['config', 'patch', '--providers', `${name}=null`]);
+  expect((await call('GET', '/v1/providers')).body).toEqual({});
+});
+
+test('a provider named __proto__ is refused, and not dropped', async () => {
+  const { body } = await call('PUT', '/v1/providers', '{"__proto__": {"type": "mock"}}');
+  expect(body.errors).toEqual([{ path: '__proto__', message: 'cannot be a key' }]);
+});
+
 test('a secret that cannot be read is reported when it is saved', async () => {
   const warnings = async (body) =>
     JSON.parse((await call('PUT', queue('signed'), body)).headers.get('stafett-warnings'));

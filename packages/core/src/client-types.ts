@@ -3,5 +3,5 @@ import { jsonForm } from './policy/schema.ts';
 export const REQUESTS = {
   QueuePolicy: jsonForm.queue.in.unwrap().describe('What a queue sets. Durations are milliseconds and sizes bytes.'),
   AlertSettings: jsonForm.alerts,
-  ProviderSettings: jsonForm.providers.valueType,
+  ProviderSettings: jsonForm.providers.out.valueType,
 };

@@ -50,6 +50,7 @@ test('tenants are updated field by field, searched and paged', async () => {
   const moved = await call('PUT', path, { queue: 'tiers.paid' });
   expect(moved).toMatchObject({ id: 'ö/ %_', name: 'Örebro AB', queue: 'tiers.paid', metadata: { plan: 1 } });
   expect(await refusal('PUT', path, { queue: 'tenant-events' })).toMatch(/^409/);
+  expect(await refusal('PUT', path, '{"metadata": {"__proto__": 1}}')).toBe('422 metadata.__proto__: cannot be a key');
   for (const search of ['ö/', 'öREb']) {
     expect((await call('GET', `/v1/tenants?search=${encodeURIComponent(search)}`)).tenants).toEqual([moved]);
   }

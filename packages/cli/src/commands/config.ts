@@ -134,7 +134,7 @@ function patchOf(assignments: string[]): object {
   if (assignments.length === 0) throw new OperatorError('Give at least one key=value.');
   const patch: Record<string, unknown> = Object.create(null);
   for (const assignment of assignments) {
-    const [, path, text] = /^(\w+(?:\.\w+)*)=\s*(\S.*)$/s.exec(assignment) ?? [];
+    const [, path, text] = /^([\w-]+(?:\.[\w-]+)*)=\s*(\S.*)$/s.exec(assignment) ?? [];
     if (!path || !text)
       throw new OperatorError(
         'Write each change as key=value, such as retry.jitter=0.2. To remove a key, write key=null.',
@@ -155,13 +155,13 @@ async function readLayer(file: string, block: Target['block']) {
   const bytes = await readFile(file).catch(unreadable(file));
   const yaml = readYaml(bytes, file);
   if (yaml.value === null) throw new OperatorError(`${file}: is empty; write {} for a policy that sets nothing`);
+  const checked = check<PolicyLayer>((/\.json$/i.test(file) ? jsonForm : yamlForm)[block], yaml.value);
+  if (!checked.faults) return { layer: checked.value, ifMatch: ETAG_LINE.exec(new TextDecoder().decode(bytes))?.[1] };
   if (Object.hasOwn(yaml.value as object, 'queues')) {
     throw yaml.refuse([{ path: ['queues'], message: "give one queue's keys alone; a whole file goes to --config" }]);
   }
   if (block !== 'queue' && Object.hasOwn(yaml.value as object, block)) {
     throw yaml.refuse([{ path: [block], message: 'give the keys under it alone, without this line' }]);
   }
-  const checked = check<PolicyLayer>((/\.json$/i.test(file) ? jsonForm : yamlForm)[block], yaml.value);
-  if (checked.faults) throw yaml.refuse(checked.faults);
-  return { layer: checked.value, ifMatch: ETAG_LINE.exec(new TextDecoder().decode(bytes))?.[1] };
+  throw yaml.refuse(checked.faults);
 }

@@ -6,7 +6,7 @@ export function changedKeys(before: unknown, after: unknown, path: string[] = []
   const names = isBlock(was) && isBlock(now) ? Object.keys({ ...was, ...now }) : [];
   if (names.length === 0)
     return path.length > 0 && JSON.stringify(before) !== JSON.stringify(after) ? [path.join('.')] : [];
-  const at = (block: object, name: string) => (block as Record<string, unknown>)[name];
+  const at = (block: object, name: string) => Object.getOwnPropertyDescriptor(block, name)?.value;
   return names.flatMap((name) => changedKeys(at(was, name), at(now, name), [...path, name]));
 }
 

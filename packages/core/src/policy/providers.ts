@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Form } from './units.ts';
-import { count, list, queueName, secretReference, text } from './values.ts';
+import { count, list, queueName, recordOf, secretReference, text } from './values.ts';
 
 /** The provider that needs no entry: it runs workers on the machine of `enqueue`. */
 export const PROCESS_PROVIDER = 'process';
@@ -72,8 +72,7 @@ export function providersSchema(form: Form) {
     ],
     { error: 'must be one of runpod, vastai, mock, as in "type: runpod"' },
   );
-  return z
-    .record(queueName, provider)
+  return recordOf(queueName, provider)
     .refine((all) => !Object.hasOwn(all, PROCESS_PROVIDER), { path: [PROCESS_PROVIDER], error: 'is a built-in name' })
     .refine((all) => Object.keys(all).length <= MOST_PROVIDERS, `there can be ${MOST_PROVIDERS} at most`);
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { cronFault, timezone } from './cron.ts';
 import type { Form } from './units.ts';
+import { recordOf } from './values.ts';
 
 export const MAX_SCHEDULED_JOB_BYTES = 256 * 1024;
 
@@ -42,7 +43,7 @@ export function scheduleFields({ flag }: Pick<Form, 'flag'>) {
 /** The job is checked against its queue by `declaredScheduleFaults`. */
 export function schedulesSchema(form: Form) {
   const job = z.record(z.string(), z.unknown()).describe('What each tick submits, as for `POST /v1/jobs`.');
-  return z.record(scheduleName, z.strictObject({ ...scheduleFields(form), job }));
+  return recordOf(scheduleName, z.strictObject({ ...scheduleFields(form), job }));
 }
 
 export type DeclaredSchedule = z.output<ReturnType<typeof schedulesSchema>>[string];

@@ -1,10 +1,24 @@
 import { z } from 'zod';
+import { isBlock } from './outline.ts';
 import { LARGEST_COUNT } from './units.ts';
 
 const LONGEST_LIST = 256;
 
 export const count = (least: number, most = LARGEST_COUNT) => z.int().min(least).max(most);
 export const list = <Item extends z.ZodType>(item: Item) => z.array(item).max(LONGEST_LIST);
+
+/** As `z.record`, which would drop the key `__proto__` without a word. */
+export const recordOf = <Value extends z.ZodType>(key: z.ZodString, value: Value) =>
+  z.preprocess(
+    (input, context) => {
+      if (isBlock(input) && Object.hasOwn(input, '__proto__')) {
+        context.addIssue({ code: 'custom', path: ['__proto__'], message: 'cannot be a key' });
+      }
+      return input;
+    },
+    z.record(key, value),
+  );
+
 export const line = z
   .string()
   .max(8192)

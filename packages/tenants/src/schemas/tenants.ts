@@ -1,3 +1,4 @@
+import { recordOf } from '@stafett/core/policy/values';
 import { keySchema } from '@stafett/core/submission/schema';
 import { isStorable } from '@stafett/core/submission/text';
 import { CURSOR_RULE, wholeNumber } from '@stafett/http/fields';
@@ -16,12 +17,10 @@ export const tenantId = withoutDotSegments(
   keySchema.refine((text) => !/\p{Cc}/u.test(text), 'must not hold a control character'),
 );
 
-export const metadata = z
-  .record(z.string(), z.unknown())
-  .refine(
-    (value) => Buffer.byteLength(JSON.stringify(value)) <= MOST_METADATA_BYTES,
-    `must be ${MOST_METADATA_BYTES / 1024} KiB at most`,
-  );
+export const metadata = recordOf(z.string(), z.unknown()).refine(
+  (value) => Buffer.byteLength(JSON.stringify(value)) <= MOST_METADATA_BYTES,
+  `must be ${MOST_METADATA_BYTES / 1024} KiB at most`,
+);
 
 export const putTenantSchema = z.strictObject({
   name: keySchema.nullish().describe('For people, and for `search`.'),
