@@ -84,6 +84,15 @@ test('a bad name, an unknown queue and a URL outside the allowlist are refused, 
   for (const { text } of answers.slice(3, 5)) expect(text).toContain('STAFETT_URL_ALLOWLIST');
 });
 
+test('config patch reaches a schedule whose name holds a hyphen or a dot', async () => {
+  const schedule = { cron: RARELY, job: { url: receiver.url } };
+  await configure('named', { schedules: { daily: schedule, 'daily-report': schedule, 'daily.report': schedule } });
+  for (const change of ['schedules.daily-report=null', 'schedules={daily.report: null}']) {
+    expect(await install.cli(['config', 'patch', 'named', change])).toMatchObject({ code: 0, stderr: '' });
+  }
+  expect(Object.keys((await configure('named', undefined, 'GET')).body.schedules)).toEqual(['daily']);
+});
+
 test("a provider named schedules is not taken for a queue's schedules", async () => {
   const { status, body } = await install.api('PUT', '/v1/providers', { body: { schedules: { type: 'mock' } } });
   expect([status, body]).toEqual([200, { schedules: { type: 'mock' } }]);
