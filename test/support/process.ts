@@ -1,6 +1,7 @@
 import { tmpdir } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { type Child, type ChildOptions, type Env, startChild } from './child.ts';
+import { freePort } from './ports.ts';
 
 export const STAFETT = fileURLToPath(new URL('../../dist/stafett.js', import.meta.url));
 
@@ -43,7 +44,7 @@ export async function finish(child: Child): Promise<Finished> {
 
 /** Starts a `stafett` command that serves, and waits until it listens. The log level must show `info`. */
 export async function startServer(args: string[], env: Env = {}, options: Options = {}): Promise<Server> {
-  const child = spawnStafett(args, env, options);
+  const child = spawnStafett(args, { STAFETT_PORT: await freePort(), ...env }, options);
   try {
     const [, port] = await child.waitForLog(/listening.*\bport(?:=|":)(\d+)\D/, 50_000);
     const url = `${env.STAFETT_TLS_CERT ? 'https' : 'http'}://127.0.0.1:${port}`;

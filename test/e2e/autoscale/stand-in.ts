@@ -1,9 +1,8 @@
 // Stand-ins for RunPod and Vast.ai on loopback, with the paths, fields, paging and errors of each one's API reference.
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { z } from 'zod';
+import { listenOnLoopback } from '../../support/ports.ts';
 
 export const PROVIDER_KEY = 'provider-key-0123456789';
 export type Operation = 'search' | 'create' | 'list' | 'destroy';
@@ -199,8 +198,7 @@ export async function startStandIn(type: 'runpod' | 'vastai', options: StandInOp
     if (reply) response.writeHead(reply[0], { 'content-type': 'application/json' }).end(JSON.stringify(reply[1]));
     else response.destroy();
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const origin = `http://127.0.0.1:${await listenOnLoopback(server)}`;
 
   return {
     /** Its entry under `providers`. */

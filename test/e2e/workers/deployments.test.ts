@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { listenOnLoopback } from '../../support/ports.ts';
 import { until } from '../../support/until.ts';
 import { isRunning, MODEL_KEY, startTasks, WORKER_KEY } from './harness.ts';
 
@@ -163,14 +164,14 @@ test('the git token opens a private repository, and is in no log, process or fil
     response.socket.write('HTTP/1.0 200 OK\r\n');
     backend.stdout.pipe(response.socket);
   });
-  await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
+  const port = await listenOnLoopback(server);
   onTestFinished(() => void server.close());
 
   const HOME = join(tasks.folder, 'home');
   mkdirSync(HOME);
   writeFileSync(join(HOME, '.gitconfig'), '[credential]\n  helper = store\n');
   await tasks.setVault('git', { TOKEN: 'a-wrong-token' });
-  const git_url = `http://127.0.0.1:${server.address().port}/tasks`;
+  const git_url = `http://127.0.0.1:${port}/tasks`;
   await tasks.createQueue('private', { git_url, git_token: 'vault://git/TOKEN', vaults: ['git'] });
   const worker = tasks.work('private', { HOME }, ['--debug']);
   await until(async () => (await tasks.listed('private'))[0].reason.includes('Authentication failed'));
