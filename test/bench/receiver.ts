@@ -80,7 +80,8 @@ export async function startReceiver(options: ReceiverOptions = {}): Promise<Rece
     const listener = handle.bind(undefined, endpoints ? place : 0);
     return tls ? createTlsServer(settings, listener) : createServer(settings, listener);
   });
-  const ports = await Promise.all(servers.map((server) => listenOnLoopback(server)));
+  // A full run starts more servers than `freePort` has ports, so the system chooses these.
+  const ports = await Promise.all(servers.map((server) => listenOnLoopback(server, 0)));
   const urls = ports.map((port) => `${tls ? 'https' : 'http'}://127.0.0.1:${port}/hook`);
   return {
     ...ledger,

@@ -42,7 +42,7 @@ export async function finish(child: Child): Promise<Finished> {
   return { code: await child.exited, stdout: child.stdout(), stderr: child.stderr() };
 }
 
-/** Starts a `stafett` command that serves, and waits until it listens. The log level must show `info`. */
+/** Starts a `stafett` server on a port from `freePort`, and waits until it listens. The log level must show `info`. */
 export async function startServer(args: string[], env: Env = {}, options: Options = {}): Promise<Server> {
   const child = spawnStafett(args, { STAFETT_PORT: await freePort(), ...env }, options);
   try {
