@@ -227,7 +227,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (this.connection) this.connection.reader = this;
   }
 
-  onResponseStart(_: unknown, status: number, headers: AnswerHeaders): void {
+  onResponseStart({ rawHeaders }: Dispatcher.DispatchController, status: number, headers: AnswerHeaders): void {
+    // This list is as old as the connection's last answer. What it holds would stay until a full garbage collection.
+    if (Array.isArray(rawHeaders)) rawHeaders.length = 0;
     if (status < 200) return;
     this.status = status;
     this.headers = headers;

@@ -14,7 +14,7 @@ export function addDeliverCommand(program: Command): void {
   addSettingFlags(command, 'deliver').action(async () => {
     const loaded = loadSettings(command, 'deliver');
     const { settings, log } = loaded;
-    limitHeap(32, 10);
+    limitHeap(10);
     await runUntilSignalled(loaded, async (lifetime) => {
       const database = await connect(settings, 'deliver', log, lifetime.draining);
       const role = await prepareProcess('deliver', loaded, lifetime, database);

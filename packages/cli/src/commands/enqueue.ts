@@ -13,7 +13,7 @@ export function addEnqueueCommand(program: Command): void {
     const loaded = loadSettings(command, 'enqueue');
     const { settings, log } = loaded;
     // Every pull that waits grows old, and each collection of the old space walks all of them.
-    limitHeap(64, 50);
+    limitHeap(50);
     await runUntilSignalled(loaded, async (lifetime) => {
       const database = await connect(settings, 'enqueue', log, lifetime.draining);
       const { port } = await serveApi(await prepareProcess('enqueue', loaded, lifetime, database));

@@ -1,5 +1,6 @@
 import type { ClaimedJob } from '@stafett/core/job/job';
 import { errorType, type Log } from '@stafett/core/log';
+import { type Bag, type BagItem, createBag } from '@stafett/core/scheduling/bag';
 import { repeatWhile } from '@stafett/runtime/repeat-while';
 import type { Service } from '@stafett/runtime/service';
 import { renew } from '@stafett/store/claims/renew';
@@ -7,7 +8,7 @@ import type { Queryable } from '@stafett/store/database';
 import type { PreparedQueue } from '../policy/prepared-queues.ts';
 
 /** A job that this process holds, from its claim until its result is recorded. Times are of `performance.now()`. */
-export interface Leased {
+export interface Leased extends BagItem {
   job: ClaimedJob;
   prepared: PreparedQueue;
   claimedAt: number;
@@ -15,20 +16,17 @@ export interface Leased {
   lapsesAt: number;
 }
 
-export interface Leases extends Service {
-  readonly all: Pick<Set<Leased>, 'size' | 'delete'>;
-  add(leased: Leased): void;
-}
+export interface Leases extends Service, Bag<Leased> {}
 
 const CHECK_MS = 100;
 
 /** Renews the leases that are a third spent, so that two renewals can fail before one lapses. */
 export function keepLeases(database: Queryable, log: Log): Leases {
-  const all = new Set<Leased>();
+  const all = createBag<Leased>();
 
   async function renewDue(): Promise<void> {
     const sent = performance.now();
-    const due = [...all].filter(
+    const due = all.items.filter(
       ({ prepared: { lease }, lapsesAt }) => lease.renewed && lapsesAt - sent < (lease.ms * 2) / 3,
     );
     if (due.length === 0) return;
@@ -40,13 +38,13 @@ export function keepLeases(database: Queryable, log: Log): Leases {
   }
 
   const renewing = repeatWhile(
-    () => all.size > 0,
+    () => all.items.length > 0,
     () => CHECK_MS,
     renewDue,
     (error) => log.debug('cannot renew leases', { error: errorType(error) }),
   );
   return {
-    all,
+    ...all,
     add(leased) {
       all.add(leased);
       renewing.resume();

@@ -4,6 +4,7 @@ import type { Judgement } from '@stafett/core/job/outcome';
 import type { Sending } from '@stafett/core/job/sending';
 import { errorType, type Log } from '@stafett/core/log';
 import type { EndedAttempt } from '@stafett/core/scheduling/allocator';
+import { type BagItem, createBag } from '@stafett/core/scheduling/bag';
 import type { Ending } from '@stafett/core/scheduling/destinations';
 import type { Result } from '@stafett/store/claims/record';
 import type { Recorder } from '../record/recorder.ts';
@@ -45,7 +46,7 @@ const NO_BODY = Buffer.alloc(0);
 const LONGEST_BLOCK_MS = 5000;
 
 export function createRunner({ leases, recorder, metrics, log, now }: RunnerOptions): Runner {
-  const underWay = new Set<Sending>();
+  const underWay = createBag<BagItem & { sending: Sending }>();
   const bodies = createBodyScale();
   let abandoned = false;
 
@@ -56,13 +57,13 @@ export function createRunner({ leases, recorder, metrics, log, now }: RunnerOpti
     const awaited = holdsSlot || job.ordered || job.limited || !prepared.lease.renewed;
     return recorder.record({ job, ...result }, !awaited).then(
       (recorded) => {
-        leases.all.delete(leased);
+        leases.delete(leased);
         if (recorded || !result.attempt) return;
         metrics.lost();
         log.warn('result dropped, since its lease had lapsed', { job: job.id, queue: job.queue });
       },
       (error) => {
-        leases.all.delete(leased);
+        leases.delete(leased);
         log.error('result not recorded; the job will be sent again', { job: job.id, error: errorType(error) });
       },
     );
@@ -95,12 +96,12 @@ export function createRunner({ leases, recorder, metrics, log, now }: RunnerOpti
   }
 
   return {
-    inFlight: () => underWay.size,
+    inFlight: () => underWay.items.length,
     bodyBytes: bodies.bytes,
     handBack: (leased) => void end(leased),
     abandon() {
       abandoned = true;
-      for (const sending of underWay) sending.abort();
+      for (const { sending } of underWay.items) sending.abort();
     },
 
     async run(leased) {
@@ -108,7 +109,7 @@ export function createRunner({ leases, recorder, metrics, log, now }: RunnerOpti
       if (timeLeft(leased) <= 0) {
         // Too little of the lease is left to send. Let it lapse, which the job's history shows. If we handed the job
         // back, one whose queue sets too short a lease would be claimed for ever.
-        leases.all.delete(leased);
+        leases.delete(leased);
         return {};
       }
 
@@ -118,12 +119,13 @@ export function createRunner({ leases, recorder, metrics, log, now }: RunnerOpti
       // Only a shared limit or a fixed lease needs the attempt to end with its lease. Any other attempt runs on when
       // renewals fail, and its result counts unless the job has been taken back by then.
       const endWatch = job.limited || !prepared.lease.renewed ? watchLease(leased, sending) : undefined;
-      underWay.add(sending);
+      const entry = { sending, bagIndex: 0 };
+      underWay.add(entry);
       bodies.add(sending, job.body.length);
       job.body = NO_BODY;
       const report = await sending.report;
       bodies.delete(sending);
-      underWay.delete(sending);
+      underWay.delete(entry);
       const durationMs = performance.now() - began;
 
       // We aborted this attempt ourselves, at shutdown or after failed renewals, so it does not count against the job.

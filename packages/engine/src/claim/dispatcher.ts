@@ -1,6 +1,7 @@
 import assert from 'node:assert';
 import { errorType, type Log } from '@stafett/core/log';
 import type { ScheduledLane } from '@stafett/core/scheduling/allocator';
+import { type BagItem, createBag } from '@stafett/core/scheduling/bag';
 import { QUICK_MS } from '@stafett/core/scheduling/destinations';
 import type { ClaimRequest, LaneDue } from '@stafett/core/scheduling/lanes';
 import { createScheduler, type Start } from '@stafett/core/scheduling/scheduler';
@@ -50,7 +51,7 @@ export function startDispatcher(options: DispatcherOptions): Dispatcher {
   const { database, leases, runner, log, slots, now } = options;
   const scheduler = createScheduler<Leased>(slots);
   const endpoints = followEndpoints({ database, scheduler, now, wake });
-  const running = new Set<Promise<void>>();
+  const running = createBag<BagItem & { ended: Promise<void> }>();
   let queues: ReadonlyMap<string, PreparedQueue> = new Map();
   let claiming: Promise<void> | undefined;
   let claimAgainAt = 0;
@@ -71,7 +72,7 @@ export function startDispatcher(options: DispatcherOptions): Dispatcher {
     if (draining) return;
     const time = now();
     const { starts, wakeAt } = scheduler.grant(time);
-    if (!claiming && performance.now() >= claimAgainAt && leases.all.size < slots.total + MOST_UNRECORDED) {
+    if (!claiming && performance.now() >= claimAgainAt && leases.items.length < slots.total + MOST_UNRECORDED) {
       const requests = scheduler.nextClaim(time, prefetchedBytes < CLAIM_BYTES);
       if (requests.length > 0) claiming = claimFor(requests);
     }
@@ -110,7 +111,7 @@ export function startDispatcher(options: DispatcherOptions): Dispatcher {
       const prepared = queuesAtClaim.get(request.queue.name);
       assert(result && prepared);
       const lapsesAt = sent + prepared.lease.ms;
-      const jobs = result.jobs.map((job) => hold({ job, prepared, claimedAt, lapsesAt }));
+      const jobs = result.jobs.map((job) => hold({ job, prepared, claimedAt, lapsesAt, bagIndex: 0 }));
       if (request.endpoint) endpoints.watchFor(result.blockedMs);
       scheduler.settle(request, { ...result, jobs }, now()).forEach(start);
     });
@@ -131,7 +132,7 @@ export function startDispatcher(options: DispatcherOptions): Dispatcher {
       runner.handBack(leased);
       return;
     }
-    const run = runner.run(leased).then(({ attempt, limitsUpdated, blockedMs }) => {
+    const ended = runner.run(leased).then(({ attempt, limitsUpdated, blockedMs }) => {
       running.delete(run);
       if (lane.endpoint && attempt && (attempt.refusal || attempt.durationMs >= QUICK_MS))
         endpoints.watchFor(LONGEST_WAIT_MS);
@@ -143,6 +144,7 @@ export function startDispatcher(options: DispatcherOptions): Dispatcher {
       });
       wake();
     });
+    const run = { ended, bagIndex: 0 };
     running.add(run);
   }
 
@@ -186,7 +188,7 @@ export function startDispatcher(options: DispatcherOptions): Dispatcher {
       draining = true;
       for (const timer of [sweeping, alarm?.timer]) clearTimeout(timer);
       handBack(() => true);
-      await Promise.all([claiming, ticking.stop(), endpoints.stop(), ...running]);
+      await Promise.all([claiming, ticking.stop(), endpoints.stop(), ...running.items.map(({ ended }) => ended)]);
     },
   };
 }

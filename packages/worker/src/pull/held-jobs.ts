@@ -1,9 +1,10 @@
 import { type Ending, ERROR_LENGTH, type Lease, RESULT_BYTES, type WorkerJob } from '@stafett/core/job/worker';
 import type { Log } from '@stafett/core/log';
+import { type BagItem, createBag } from '@stafett/core/scheduling/bag';
 import type { Duty, Executor, Run } from './executor.ts';
 import type { Reporter } from './reporter.ts';
 
-interface Held {
+interface Held extends BagItem {
   job: WorkerJob;
   /** On this process's clock. */
   leaseEndsAt: number;
@@ -28,12 +29,12 @@ export interface HeldJobs {
 }
 
 export function createHeldJobs(executor: Executor, reporter: Reporter, log: Log, onRoom: () => void): HeldJobs {
-  const all = new Set<Held>();
+  const all = createBag<Held>();
   const runningIn = new Map<string, number>();
   let worked = false;
 
   function hold(job: WorkerJob): Held {
-    const held = { job, leaseEndsAt: performance.now() + job.lease_ms };
+    const held = { job, leaseEndsAt: performance.now() + job.lease_ms, bagIndex: 0 };
     all.add(held);
     worked = true;
     return held;
@@ -80,7 +81,7 @@ export function createHeldJobs(executor: Executor, reporter: Reporter, log: Log,
       });
     },
     release: (job) => finish(hold(job), { status: 'released' }, 0),
-    size: () => all.size,
+    size: () => all.items.length,
     running: (queue) =>
       queue === undefined ? [...runningIn.values()].reduce((sum, n) => sum + n, 0) : (runningIn.get(queue) ?? 0),
     takeWorked() {
@@ -90,7 +91,7 @@ export function createHeldJobs(executor: Executor, reporter: Reporter, log: Log,
     },
     renewal() {
       const askedAt = performance.now();
-      const asked = [...all].filter((held) => !held.lost);
+      const asked = all.items.filter((held) => !held.lost);
       return {
         leases: asked.map(({ job: { id, claim } }) => ({ id, claim })),
         settle(lost) {
@@ -104,10 +105,10 @@ export function createHeldJobs(executor: Executor, reporter: Reporter, log: Log,
     },
     stopLapsed() {
       const now = performance.now();
-      for (const held of all) if (held.leaseEndsAt < now) lose(held);
+      for (const held of all.items) if (held.leaseEndsAt < now) lose(held);
     },
     stopAll() {
-      for (const { run } of all) run?.stop('drain');
+      for (const { run } of all.items) run?.stop('drain');
     },
   };
 }
