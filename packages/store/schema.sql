@@ -1119,6 +1119,8 @@ CREATE VIEW stafett.unfolded_changes AS
 
 -- stafett.event_job_id(event uuid, endpoint bigint) RETURNS uuid
 
+-- stafett.event_job_ids(event uuid) RETURNS TABLE(job_id uuid, endpoint bigint)
+
 -- stafett.event_jobs(event uuid) RETURNS TABLE(job_id uuid, endpoint bigint, state text, finished_at timestamp with time zone)
 
 -- stafett.event_tags(labels jsonb, channels text[]) RETURNS TABLE(tag text)

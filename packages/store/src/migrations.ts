@@ -8,6 +8,7 @@ import workers from './migrations/007_workers.sql';
 import autoscale from './migrations/008_autoscale.sql';
 import tenants from './migrations/009_tenants.sql';
 import events from './migrations/010_events.sql';
+import unreleased from './migrations/011_unreleased.sql';
 
 export interface Migration {
   name: string;
@@ -26,4 +27,5 @@ export const MIGRATIONS: readonly Migration[] = [
   { name: 'autoscale', sql: autoscale },
   { name: 'tenants', sql: tenants },
   { name: 'events', sql: events },
+  { name: 'unreleased', sql: unreleased },
 ];

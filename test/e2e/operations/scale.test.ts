@@ -104,6 +104,43 @@ test('counts, lists, searches and chores read no more rows when there are more d
   for (const name in READS) expect.soft(many[name], name).toBeLessThan(few[name] + 1000);
 });
 
+test.each([false, true])(
+  'plans made for ten tenants read few pages after an import (analyzed: %s)',
+  async (analyzed) => {
+    const { sql, database } = await open();
+    await sql`SELECT stafett.ensure_tenant('first')`;
+    for (const table of ['tenants', 'endpoints'])
+      await sql`ALTER TABLE stafett.${sql(table)} SET (autovacuum_enabled = off)`;
+    const add = (first, last) => sql`
+    WITH made AS (
+      INSERT INTO stafett.tenants (id, alias, queue, sub_queue, sub_queues)
+      SELECT 't' || n, 'a' || n, 'tenant-events', 'default', '{default}' FROM generate_series(${first}::int, ${last}::int) n
+      RETURNING number)
+    INSERT INTO stafett.endpoints (tenant, id, url, patterns, metadata, masked, sealed)
+    SELECT number, 'e', 'https://a.test', '{%}', '{}', '{}', '' FROM made`;
+    const publish = (tenant) => (db) => db.query(`SELECT stafett.publish($1::text, 'a', '1')`, [tenant]);
+    const reads = {
+      'by id': publish('t9'),
+      'by alias': publish('a9'),
+      unknown: publish('z'),
+      claim: (db) =>
+        db.query(`SELECT count(*) FROM stafett.claim_endpoint_jobs((
+        SELECT json_agg(r) FROM (
+          SELECT 1 AS request, queue, sub_queue, destination, kind, endpoint, 10 AS count, 0 AS from_ms, 60000 AS lease_ms
+          FROM stafett.jobs LIMIT 1) r), gen_random_uuid(), 1000)`),
+    };
+    const pagesRead = () =>
+      costsOfReads(database, 'pg_stat_get_xact_blocks_fetched(oid)', '^(tenants|endpoints)', reads);
+
+    await add(1, 10);
+    if (analyzed) await sql`ANALYZE stafett.tenants, stafett.endpoints`;
+    expect(Math.min(...Object.values(await pagesRead()))).toBeGreaterThan(0);
+    await add(11, 20_000);
+    const pages = await pagesRead();
+    for (const name in reads) expect.soft(pages[name], name).toBeLessThan(30);
+  },
+);
+
 test('the counts of a few queues read no rows of the others', async () => {
   const { sql, database } = await open();
   await sql`INSERT INTO stafett.sub_queue_tallies SELECT 'q' || n, 'default', 1, 0, 1, 0, now() FROM generate_series(1, 5000) n`;

@@ -28,14 +28,14 @@ const MESSAGE_ID = {
   jobs: `
     SELECT 0 AS key, $10::text::uuid AS job_id
     UNION SELECT 0, id FROM stafett.jobs WHERE message_id = $10::text::uuid
-    UNION SELECT 0, job_id FROM stafett.event_jobs($10::text::uuid)
+    UNION SELECT 0, job_id FROM stafett.event_job_ids($10::text::uuid)
     UNION SELECT 0, job_id FROM stafett.earlier_message_ids WHERE message_id = $10::text::uuid OFFSET 0`,
   events: OWN_MESSAGE_ID.events,
   test: `$10::text::uuid IN (id, event_id) OR message_id IN ($10::text, $10::text::uuid::text)
     OR id IN (SELECT job_id FROM stafett.earlier_message_ids WHERE message_id = $10::text::uuid)`,
 };
 const EVENT_ID = {
-  jobs: 'SELECT 0 AS key, job_id FROM stafett.event_jobs($10::text::uuid) OFFSET 0',
+  jobs: 'SELECT 0 AS key, job_id FROM stafett.event_job_ids($10::text::uuid) OFFSET 0',
   test: 'event_id = $10::text::uuid',
 };
 const IDEMPOTENCY_KEY = {
@@ -92,7 +92,7 @@ function firstJobsOf(events: string, order: Page['order']): string {
       SELECT event_id FROM (${events}) keyed
       WHERE event_id BETWEEN stafett.ids_around(${AFTER}, false) AND stafett.ids_around(${BEFORE}, true) AND ${condition}
       ORDER BY event_id ${order}
-    ) events, stafett.event_jobs(event_id) WHERE ${IN_RANGE}`;
+    ) events, stafett.event_job_ids(event_id) WHERE ${IN_RANGE}`;
   const last = `(${select('event_id', 'true')} ORDER BY event_id ${order} OFFSET $11::int - 1 LIMIT 1)`;
   return order === 'ASC'
     ? select('job_id', `event_id <= stafett.ids_around(coalesce(${last}, ${BEFORE}), true)`)

@@ -8,7 +8,7 @@ DECLARE
   finished uuid[];
   deleted uuid[];
 BEGIN
-  SELECT array_agg(job_id), array_agg(id) INTO job_ids, event_ids FROM unnest(ids) id, stafett.event_jobs(id);
+  SELECT array_agg(job_id), array_agg(id) INTO job_ids, event_ids FROM unnest(ids) id, stafett.event_job_ids(id);
   -- The lock keeps out a redrive.
   finished := ARRAY(SELECT job_id FROM stafett.outcomes WHERE job_id = ANY (job_ids) ORDER BY job_id FOR UPDATE);
   WITH gone AS (

@@ -8,7 +8,7 @@ BEGIN
   UPDATE stafett.events SET body = '', addressees = '{}', erased_at = now() WHERE id = event AND erased_at IS NULL;
   IF NOT FOUND THEN RETURN false; END IF;
   DELETE FROM stafett.misses WHERE event_id = event;
-  ids := ARRAY(SELECT job_id FROM stafett.event_jobs(event));
+  ids := ARRAY(SELECT job_id FROM stafett.event_job_ids(event));
   -- A redrive that has the lock ends first, and one that waits for it is then refused.
   PERFORM FROM stafett.outcomes WHERE job_id = ANY (ids) ORDER BY job_id FOR UPDATE;
   -- An attempt that is under way loses its claim, so that it stores no answer and is not retried.

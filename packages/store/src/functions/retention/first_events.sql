@@ -3,10 +3,12 @@ CREATE OR REPLACE FUNCTION stafett.first_events(ids uuid[], most_jobs integer) R
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
   jobs bigint := 0;
+  event record;
 BEGIN
-  FOR n IN 1..cardinality(ids) LOOP
-    jobs := jobs + (SELECT count(*) FROM stafett.event_jobs(ids[n]));
-    IF jobs >= most_jobs THEN RETURN ids[:n]; END IF;
+  -- The loop fetches a few rows at a time, so the events far past the last are not counted.
+  FOR event IN SELECT n, (SELECT count(*) FROM stafett.event_job_ids(id)) AS jobs FROM unnest(ids) WITH ORDINALITY e (id, n) LOOP
+    jobs := jobs + event.jobs;
+    IF jobs >= most_jobs THEN RETURN ids[:event.n]; END IF;
   END LOOP;
   RETURN ids;
 END $$;
