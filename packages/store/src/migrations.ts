@@ -8,7 +8,7 @@ import workers from './migrations/007_workers.sql';
 import autoscale from './migrations/008_autoscale.sql';
 import tenants from './migrations/009_tenants.sql';
 import events from './migrations/010_events.sql';
-import unreleased from './migrations/011_unreleased.sql';
+import lookups from './migrations/011_lookups.sql';
 
 export interface Migration {
   name: string;
@@ -27,5 +27,5 @@ export const MIGRATIONS: readonly Migration[] = [
   { name: 'autoscale', sql: autoscale },
   { name: 'tenants', sql: tenants },
   { name: 'events', sql: events },
-  { name: 'unreleased', sql: unreleased },
+  { name: 'lookups', sql: lookups },
 ];
