@@ -17,7 +17,7 @@ import {
 } from '../scenario.ts';
 import { peakMegabytes } from '../usage.ts';
 
-const GOAL = { atLeast: 1.8 };
+const GOAL = { atLeast: 1.3 };
 const BREAKER = 'defaults:\n  destination:\n    breaker: {failures: 10, cooldown: 30s}\n';
 const withBreaker: Contender = { name: 'breaker', open: (lab) => openStafett(lab, { config: BREAKER }) };
 

@@ -88,6 +88,8 @@ export const held: Scenario = {
     'delivery or expiry is behind. The rate is that of the last five minutes.',
   long: true,
   async run(lab) {
+    // In this order, each run is next to the one that it is compared with.
+    const earlier = lab.programs.earlier && (await hold(lab, 'jobs', lab.programs.earlier));
     const [jobs, events] = [await hold(lab, 'jobs'), await hold(lab, 'events')];
     const figures: Figure[] = [
       own('Jobs', 'jobs/s', secondHalf(jobs)),
@@ -96,8 +98,10 @@ export const held: Scenario = {
       { ...own('Their tables and indexes, by the minute', 'MB', events.megabytes), timeline: true },
       own('Events against jobs', '×', secondHalf(events) / secondHalf(jobs), { atLeast: 1 }),
     ];
-    if (!lab.programs.earlier) return figures;
-    const earlier = secondHalf(await hold(lab, 'jobs', lab.programs.earlier));
-    return [...figures, own('Jobs, against the earlier release', '×', secondHalf(jobs) / earlier, { atLeast: 1.5 })];
+    if (!earlier) return figures;
+    return [
+      ...figures,
+      own('Jobs, against the earlier release', '×', secondHalf(jobs) / secondHalf(earlier), { atLeast: 1.5 }),
+    ];
   },
 };

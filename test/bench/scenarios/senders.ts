@@ -43,10 +43,11 @@ async function open(lab: Lab, sender: Sender, authority: Authority) {
   }
 
   async function flatOut(milliseconds: number) {
-    const [before, start] = [receiver.issued(), performance.now()];
+    const [before, cpuBefore, start] = [receiver.issued(), cpuSeconds(pids), performance.now()];
     await onEveryConnection(() => performance.now() < start + milliseconds, publish);
-    const rate = ((receiver.issued() - before) * 1000) / ((await receiver.reached(receiver.issued())) - start);
-    return { rate, megabytes: sharedMegabytes(pids) };
+    const count = receiver.issued() - before;
+    const rate = (count * 1000) / ((await receiver.reached(receiver.issued())) - start);
+    return { rate, busyCpu: ((cpuSeconds(pids) - cpuBefore) * 1e6) / count, megabytes: sharedMegabytes(pids) };
   }
 
   async function steady(count: number) {
@@ -78,7 +79,7 @@ export const senders: Scenario = {
     const others = [...(svixProgram ? [svix(svixProgram)] : []), ...(outpostProgram ? [outpost(outpostProgram)] : [])];
     const all = [stafett, ...others, ...lab.pick(GRAPHILE_WORKER).map(() => graphileWorker)];
     const authority = await createAuthority();
-    const { rate, megabytes, cpu, p50, p99 } = await interleave(lab, all, async (sender) => {
+    const { rate, busyCpu, megabytes, cpu, p50, p99 } = await interleave(lab, all, async (sender) => {
       // Alone, since one that waits its turn still polls and vacuums.
       await using opened = await open(lab, sender, authority);
       // Long enough to connect to every origin.
@@ -91,6 +92,7 @@ export const senders: Scenario = {
     const names = others.length > 0 ? others.map(({ name }) => name) : [SVIX, OUTPOST];
     return [
       { label: 'Flat out', unit: 'events/s', samples: rate },
+      { label: 'CPU time for an event then', unit: 'µs', samples: busyCpu },
       { label: 'Memory then', unit: 'MB', samples: megabytes },
       { label: 'At 200 a second, CPU time for an event', unit: 'µs', samples: cpu },
       { label: 'At 200 a second, p50 from publish to arrival', unit: 'ms', samples: p50, goal: { under: 25 } },
