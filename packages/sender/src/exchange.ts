@@ -228,7 +228,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   onResponseStart({ rawHeaders }: Dispatcher.DispatchController, status: number, headers: AnswerHeaders): void {
-    // This list is as old as the connection's last answer. What it holds would stay until a full garbage collection.
+    // undici made this array during the previous answer. If it has grown old, it keeps its buffers until a full collection.
     if (Array.isArray(rawHeaders)) rawHeaders.length = 0;
     if (status < 200) return;
     this.status = status;

@@ -109,35 +109,38 @@ test.each([false, true])(
   async (analyzed) => {
     const { sql, database } = await open();
     await sql`SELECT stafett.ensure_tenant('first')`;
-    for (const table of ['tenants', 'endpoints'])
+    for (const table of ['tenants', 'endpoints', 'breakers'])
       await sql`ALTER TABLE stafett.${sql(table)} SET (autovacuum_enabled = off)`;
     const add = (first, last) => sql`
     WITH made AS (
       INSERT INTO stafett.tenants (id, alias, queue, sub_queue, sub_queues)
       SELECT 't' || n, 'a' || n, 'tenant-events', 'default', '{default}' FROM generate_series(${first}::int, ${last}::int) n
-      RETURNING number)
-    INSERT INTO stafett.endpoints (tenant, id, url, patterns, metadata, masked, sealed)
-    SELECT number, 'e', 'https://a.test', '{%}', '{}', '{}', '' FROM made`;
+      RETURNING number, id),
+    opened AS (INSERT INTO stafett.breakers SELECT 'other', id, 10, now(), now() FROM made)
+    INSERT INTO stafett.endpoints (tenant, id, url, patterns, metadata, masked, sealed, pull_token_hash)
+    SELECT number, 'e', 'https://a.test', '{%}', '{}', '{}', '', CASE WHEN id <> 't9' THEN id::bytea END FROM made`;
     const publish = (tenant) => (db) => db.query(`SELECT stafett.publish($1::text, 'a', '1')`, [tenant]);
     const reads = {
       'by id': publish('t9'),
       'by alias': publish('a9'),
       unknown: publish('z'),
+      pull: (db) => db.query(`SELECT stafett.open_pull('t8')`),
       claim: (db) =>
         db.query(`SELECT count(*) FROM stafett.claim_endpoint_jobs((
         SELECT json_agg(r) FROM (
-          SELECT 1 AS request, queue, sub_queue, destination, kind, endpoint, 10 AS count, 0 AS from_ms, 60000 AS lease_ms
+          SELECT 1 AS request, queue, sub_queue, destination, kind, endpoint, 10 AS count, 0 AS from_ms, 60000 AS lease_ms,
+            true AS limited, 5000 AS concurrency, 1000 AS cooldown_ms
           FROM stafett.jobs LIMIT 1) r), gen_random_uuid(), 1000)`),
     };
     const pagesRead = () =>
-      costsOfReads(database, 'pg_stat_get_xact_blocks_fetched(oid)', '^(tenants|endpoints)', reads);
+      costsOfReads(database, 'pg_stat_get_xact_blocks_fetched(oid)', '^(tenants|endpoints|breakers)', reads);
 
     await add(1, 10);
     if (analyzed) await sql`ANALYZE stafett.tenants, stafett.endpoints`;
     expect(Math.min(...Object.values(await pagesRead()))).toBeGreaterThan(0);
     await add(11, 20_000);
     const pages = await pagesRead();
-    for (const name in reads) expect.soft(pages[name], name).toBeLessThan(30);
+    for (const name in reads) expect.soft(pages[name], name).toBeLessThan(50);
   },
 );
 

@@ -20,7 +20,7 @@ BEGIN
   moment := clock_timestamp();
 
   is_open := wanted.probe IS TRUE OR wanted.cooldown_ms IS NOT NULL AND EXISTS (
-    SELECT FROM stafett.breakers WHERE queue = wanted.queue AND destination = wanted.destination AND next_probe_at IS NOT NULL);
+    SELECT FROM stafett.breakers WHERE queue = wanted.queue AND destination = wanted.destination AND num_nonnulls(next_probe_at) = 1);
   IF is_open THEN
     asked := 1;
     wanted.count := 1;

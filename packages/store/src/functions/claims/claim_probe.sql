@@ -30,7 +30,7 @@ BEGIN
     RETURN;
   END IF;
   SELECT * INTO before FROM stafett.breakers
-  WHERE queue = wanted.queue AND destination = wanted.destination AND next_probe_at IS NOT NULL FOR UPDATE SKIP LOCKED;
+  WHERE queue = wanted.queue AND destination = wanted.destination AND num_nonnulls(next_probe_at) = 1 FOR UPDATE SKIP LOCKED;
   IF NOT FOUND AND wanted.probe IS NOT TRUE THEN
     verdict.blocked_ms := 20;
     RETURN NEXT verdict;

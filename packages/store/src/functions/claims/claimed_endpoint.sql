@@ -1,5 +1,4 @@
--- What an attempt needs to know of its endpoint, or no row. With `deleted_at IS NULL`, a plan made while there were
--- few endpoints could read all of a partial index, and go on doing so after an import.
+-- What an attempt needs to know of its endpoint, or no row.
 CREATE OR REPLACE FUNCTION stafett.claimed_endpoint(claimed bigint) RETURNS TABLE (facts json) LANGUAGE sql STABLE ROWS 1 AS $$
   SELECT json_build_object('number', number::text, 'masterKeyId', master_key_id, 'sealed', encode(sealed, 'base64'),
     'names', json_build_object('tenant', (SELECT t.id FROM stafett.tenants t WHERE t.number = endpoints.tenant), 'endpoint', endpoints.id),

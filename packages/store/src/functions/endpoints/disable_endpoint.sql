@@ -4,7 +4,7 @@ DECLARE
   disabled record;
 BEGIN
   UPDATE stafett.endpoints e SET disabled_reason = reason, closing = true, disabled_at = now()
-  FROM stafett.tenants t WHERE e.number = endpoint AND e.disabled_reason IS NULL AND e.deleted_at IS NULL AND t.number = e.tenant
+  FROM stafett.tenants t WHERE e.number = endpoint AND e.disabled_reason IS NULL AND num_nulls(e.deleted_at) = 1 AND t.number = e.tenant
   RETURNING t.queue, t.id AS tenant_id, e.id INTO disabled;
   IF NOT FOUND THEN RETURN false; END IF;
   PERFORM stafett.add_notices(disabled.queue, 'endpoint.disabled',

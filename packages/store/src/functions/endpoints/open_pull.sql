@@ -6,8 +6,11 @@ DECLARE
   own record;
 BEGIN
   SELECT e.number, e.tenant, t.queue, e.pulled_until, e.disabled_reason INTO own
-  FROM stafett.endpoints e JOIN stafett.tenants t ON t.number = e.tenant
-  WHERE e.pull_token_hash = token_hash AND e.deleted_at IS NULL AND t.deleted_at IS NULL;
+  FROM (
+    SELECT * FROM stafett.endpoints WHERE pull_token_hash = ANY (ARRAY[token_hash]) AND deleted_at IS NULL
+    ORDER BY pull_token_hash LIMIT 1
+  ) e, LATERAL (SELECT * FROM stafett.tenants WHERE number = e.tenant LIMIT 1) t
+  WHERE t.deleted_at IS NULL;
   IF NOT FOUND THEN RETURN NULL; END IF;
   IF own.pulled_until < now() + interval '3 minutes' THEN
     UPDATE stafett.endpoints SET pulled_until = now() + interval '10 minutes'

@@ -15,7 +15,7 @@ BEGIN
       stafett.new_event_job(v.id, v.created_at, v.ordering_key, v.size, t.number, e.number, false, t.queue, t.sub_queue, trigger) AS job
     FROM stafett.endpoints e JOIN stafett.tenants t ON t.number = e.tenant,
       LATERAL (SELECT id, created_at, ordering_key, octet_length(body) AS size FROM stafett.events WHERE id = ANY (ids) OFFSET 0) v
-    WHERE e.number = endpoint AND e.deleted_at IS NULL AND e.disabled_reason IS NULL
+    WHERE e.number = endpoint AND num_nulls(e.deleted_at) = 1 AND e.disabled_reason IS NULL
       AND stafett.is_replayable(v.id, v.created_at, e.number, e.created_at, everything) OFFSET 0
   ) wanted;
   IF finished IS NOT NULL THEN jobs := jobs || stafett.take_finished(finished, trigger); END IF;

@@ -8,7 +8,7 @@ BEGIN
   SELECT queue, sub_queue, destination INTO due FROM stafett.pending
   WHERE job_id = job AND claim IS NULL AND run_at <= clock_timestamp() FOR UPDATE SKIP LOCKED;
   UPDATE stafett.breakers SET next_jobs = (job || array_remove(next_jobs, job))[:100]
-  WHERE queue = due.queue AND destination = due.destination AND next_probe_at IS NOT NULL;
+  WHERE queue = due.queue AND destination = due.destination AND num_nonnulls(next_probe_at) = 1;
   IF NOT FOUND THEN RETURN; END IF;
   -- A deliverer that waits out a breaker looks again when it hears of a job that has just become due.
   UPDATE stafett.pending SET run_at = now() WHERE job_id = job;

@@ -5,7 +5,7 @@ DECLARE
   jobs bigint := 0;
   event record;
 BEGIN
-  -- The loop fetches a few rows at a time, so the events far past the last are not counted.
+  -- The loop fetches 10 rows, and then 50 at a time, so no more than that are counted in vain.
   FOR event IN SELECT n, (SELECT count(*) FROM stafett.event_job_ids(id)) AS jobs FROM unnest(ids) WITH ORDINALITY e (id, n) LOOP
     jobs := jobs + event.jobs;
     IF jobs >= most_jobs THEN RETURN ids[:event.n]; END IF;
