@@ -742,7 +742,7 @@ BEGIN
   moment := clock_timestamp();
 
   is_open := wanted.probe IS TRUE OR wanted.cooldown_ms IS NOT NULL AND EXISTS (
-    SELECT FROM stafett.breakers WHERE queue = wanted.queue AND destination = wanted.destination AND next_probe_at IS NOT NULL);
+    SELECT FROM stafett.breakers WHERE queue = wanted.queue AND destination = wanted.destination AND num_nonnulls(next_probe_at) = 1);
   IF is_open THEN
     asked := 1;
     wanted.count := 1;
@@ -808,7 +808,7 @@ BEGIN
     RETURN;
   END IF;
   SELECT * INTO before FROM stafett.breakers
-  WHERE queue = wanted.queue AND destination = wanted.destination AND next_probe_at IS NOT NULL FOR UPDATE SKIP LOCKED;
+  WHERE queue = wanted.queue AND destination = wanted.destination AND num_nonnulls(next_probe_at) = 1 FOR UPDATE SKIP LOCKED;
   IF NOT FOUND AND wanted.probe IS NOT TRUE THEN
     verdict.blocked_ms := 20;
     RETURN NEXT verdict;
@@ -903,7 +903,7 @@ CREATE FUNCTION stafett.claimed_endpoint(claimed bigint) RETURNS TABLE(facts jso
   SELECT json_build_object('number', number::text, 'masterKeyId', master_key_id, 'sealed', encode(sealed, 'base64'),
     'names', json_build_object('tenant', (SELECT t.id FROM stafett.tenants t WHERE t.number = endpoints.tenant), 'endpoint', endpoints.id),
     'resets', resets, 'typicalMs', typical_ms, 'limited', num_nonnulls(concurrency, spacing_ms) > 0, 'overlaps', previous_expires_at > now())
-  FROM stafett.endpoints WHERE number = claimed AND deleted_at IS NULL
+  FROM stafett.endpoints WHERE number = claimed AND num_nulls(deleted_at) = 1
 $$;
 
 CREATE FUNCTION stafett.close_endpoint(endpoint bigint, batch integer) RETURNS integer
@@ -1078,7 +1078,7 @@ DECLARE
   finished uuid[];
   deleted uuid[];
 BEGIN
-  SELECT array_agg(job_id), array_agg(id) INTO job_ids, event_ids FROM unnest(ids) id, stafett.event_jobs(id);
+  SELECT array_agg(job_id), array_agg(id) INTO job_ids, event_ids FROM unnest(ids) id, stafett.event_job_ids(id);
   -- The lock keeps out a redrive.
   finished := ARRAY(SELECT job_id FROM stafett.outcomes WHERE job_id = ANY (job_ids) ORDER BY job_id FOR UPDATE);
   WITH gone AS (
@@ -1158,7 +1158,7 @@ DECLARE
   disabled record;
 BEGIN
   UPDATE stafett.endpoints e SET disabled_reason = reason, closing = true, disabled_at = now()
-  FROM stafett.tenants t WHERE e.number = endpoint AND e.disabled_reason IS NULL AND e.deleted_at IS NULL AND t.number = e.tenant
+  FROM stafett.tenants t WHERE e.number = endpoint AND e.disabled_reason IS NULL AND num_nulls(e.deleted_at) = 1 AND t.number = e.tenant
   RETURNING t.queue, t.id AS tenant_id, e.id INTO disabled;
   IF NOT FOUND THEN RETURN false; END IF;
   PERFORM stafett.add_notices(disabled.queue, 'endpoint.disabled',
@@ -1530,7 +1530,7 @@ BEGIN
   UPDATE stafett.events SET body = '', addressees = '{}', erased_at = now() WHERE id = event AND erased_at IS NULL;
   IF NOT FOUND THEN RETURN false; END IF;
   DELETE FROM stafett.misses WHERE event_id = event;
-  ids := ARRAY(SELECT job_id FROM stafett.event_jobs(event));
+  ids := ARRAY(SELECT job_id FROM stafett.event_job_ids(event));
   -- A redrive that has the lock ends first, and one that waits for it is then refused.
   PERFORM FROM stafett.outcomes WHERE job_id = ANY (ids) ORDER BY job_id FOR UPDATE;
   -- An attempt that is under way loses its claim, so that it stores no answer and is not retried.
@@ -1588,15 +1588,20 @@ CREATE FUNCTION stafett.event_job_id(event uuid, endpoint bigint) RETURNS uuid
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
     RETURN (encode(OVERLAY(uuid_send(event) PLACING SUBSTRING(sha256((uuid_send(event) || int8send(endpoint))) FROM 1 FOR 7) FROM 10), 'hex'::text))::uuid;
 
+CREATE FUNCTION stafett.event_job_ids(event uuid) RETURNS TABLE(job_id uuid, endpoint bigint)
+    LANGUAGE sql STABLE ROWS 3
+    AS $$
+  SELECT id, endpoint FROM stafett.jobs
+  WHERE id BETWEEN stafett.ids_around(event, false) AND stafett.ids_around(event, true) AND event_id = event OFFSET 0
+$$;
+
 CREATE FUNCTION stafett.event_jobs(event uuid) RETURNS TABLE(job_id uuid, endpoint bigint, state text, finished_at timestamp with time zone)
     LANGUAGE sql STABLE ROWS 3
     AS $$
-  SELECT j.id, j.endpoint,
-    coalesce(o.state, (SELECT 'in_flight' FROM stafett.pending WHERE job_id = j.id AND claim IS NOT NULL), 'pending'), o.finished_at
-  FROM (
-    SELECT id, endpoint FROM stafett.jobs
-    WHERE id BETWEEN stafett.ids_around(event, false) AND stafett.ids_around(event, true) AND event_id = event OFFSET 0
-  ) j LEFT JOIN LATERAL (SELECT state, finished_at FROM stafett.outcomes WHERE job_id = j.id LIMIT 1) o ON true
+  SELECT j.job_id, j.endpoint,
+    coalesce(o.state, (SELECT 'in_flight' FROM stafett.pending WHERE job_id = j.job_id AND claim IS NOT NULL), 'pending'), o.finished_at
+  FROM stafett.event_job_ids(event) j
+  LEFT JOIN LATERAL (SELECT state, finished_at FROM stafett.outcomes WHERE job_id = j.job_id LIMIT 1) o ON true
 $$;
 
 CREATE FUNCTION stafett.event_tags(labels jsonb, channels text[]) RETURNS TABLE(tag text)
@@ -1824,10 +1829,12 @@ CREATE FUNCTION stafett.first_events(ids uuid[], most_jobs integer) RETURNS uuid
     AS $$
 DECLARE
   jobs bigint := 0;
+  event record;
 BEGIN
-  FOR n IN 1..cardinality(ids) LOOP
-    jobs := jobs + (SELECT count(*) FROM stafett.event_jobs(ids[n]));
-    IF jobs >= most_jobs THEN RETURN ids[:n]; END IF;
+  -- The loop fetches 10 rows, and then 50 at a time, so no more than that are counted in vain.
+  FOR event IN SELECT n, (SELECT count(*) FROM stafett.event_job_ids(id)) AS jobs FROM unnest(ids) WITH ORDINALITY e (id, n) LOOP
+    jobs := jobs + event.jobs;
+    IF jobs >= most_jobs THEN RETURN ids[:event.n]; END IF;
   END LOOP;
   RETURN ids;
 END $$;
@@ -2515,8 +2522,11 @@ DECLARE
   own record;
 BEGIN
   SELECT e.number, e.tenant, t.queue, e.pulled_until, e.disabled_reason INTO own
-  FROM stafett.endpoints e JOIN stafett.tenants t ON t.number = e.tenant
-  WHERE e.pull_token_hash = token_hash AND e.deleted_at IS NULL AND t.deleted_at IS NULL;
+  FROM (
+    SELECT * FROM stafett.endpoints WHERE pull_token_hash = ANY (ARRAY[token_hash]) AND deleted_at IS NULL
+    ORDER BY pull_token_hash LIMIT 1
+  ) e, LATERAL (SELECT * FROM stafett.tenants WHERE number = e.tenant LIMIT 1) t
+  WHERE t.deleted_at IS NULL;
   IF NOT FOUND THEN RETURN NULL; END IF;
   IF own.pulled_until < now() + interval '3 minutes' THEN
     UPDATE stafett.endpoints SET pulled_until = now() + interval '10 minutes'
@@ -2984,7 +2994,7 @@ BEGIN
       WHEN (SELECT erased_at FROM stafett.events WHERE id = j.event_id) IS NOT NULL THEN 'event erased'
       WHEN j.kind = 'endpoints' THEN (
         SELECT CASE WHEN count(*) = 0 THEN 'endpoint deleted' WHEN count(disabled_reason) > 0 THEN 'endpoint disabled' END
-        FROM stafett.endpoints WHERE number = j.endpoint AND deleted_at IS NULL)
+        FROM stafett.endpoints WHERE number = j.endpoint AND num_nulls(deleted_at) = 1)
       WHEN (j.queue, j.kind) IN (SELECT queue, kind FROM stafett.queue_routes) THEN NULL
       WHEN j.queue IN (SELECT queue FROM stafett.queue_routes) THEN 'queue changed kind'
       ELSE 'queue removed' END AS why
@@ -3096,7 +3106,7 @@ BEGIN
       stafett.new_event_job(v.id, v.created_at, v.ordering_key, v.size, t.number, e.number, false, t.queue, t.sub_queue, trigger) AS job
     FROM stafett.endpoints e JOIN stafett.tenants t ON t.number = e.tenant,
       LATERAL (SELECT id, created_at, ordering_key, octet_length(body) AS size FROM stafett.events WHERE id = ANY (ids) OFFSET 0) v
-    WHERE e.number = endpoint AND e.deleted_at IS NULL AND e.disabled_reason IS NULL
+    WHERE e.number = endpoint AND num_nulls(e.deleted_at) = 1 AND e.disabled_reason IS NULL
       AND stafett.is_replayable(v.id, v.created_at, e.number, e.created_at, everything) OFFSET 0
   ) wanted;
   IF finished IS NOT NULL THEN jobs := jobs || stafett.take_finished(finished, trigger); END IF;
@@ -3192,7 +3202,7 @@ BEGIN
   SELECT queue, sub_queue, destination INTO due FROM stafett.pending
   WHERE job_id = job AND claim IS NULL AND run_at <= clock_timestamp() FOR UPDATE SKIP LOCKED;
   UPDATE stafett.breakers SET next_jobs = (job || array_remove(next_jobs, job))[:100]
-  WHERE queue = due.queue AND destination = due.destination AND next_probe_at IS NOT NULL;
+  WHERE queue = due.queue AND destination = due.destination AND num_nonnulls(next_probe_at) = 1;
   IF NOT FOUND THEN RETURN; END IF;
   -- A deliverer that waits out a breaker looks again when it hears of a job that has just become due.
   UPDATE stafett.pending SET run_at = now() WHERE job_id = job;
@@ -3362,9 +3372,9 @@ CREATE TABLE stafett.tenants (
 CREATE FUNCTION stafett.tenant_named(wanted text) RETURNS SETOF stafett.tenants
     LANGUAGE sql STABLE ROWS 1
     AS $$
-  SELECT * FROM stafett.tenants WHERE id = wanted COLLATE "C" AND deleted_at IS NULL
+  (SELECT * FROM stafett.tenants WHERE id = ANY (ARRAY[wanted COLLATE "C"]) AND deleted_at IS NULL ORDER BY id)
   UNION ALL
-  SELECT * FROM stafett.tenants WHERE alias = wanted COLLATE "C" AND deleted_at IS NULL
+  (SELECT * FROM stafett.tenants WHERE alias = ANY (ARRAY[wanted COLLATE "C"]) AND deleted_at IS NULL ORDER BY alias)
   LIMIT 1
 $$;
 
@@ -4221,118 +4231,118 @@ CREATE TABLE stafett.workers (
 )
 WITH (fillfactor='50');
 
-INSERT INTO stafett.alert_notifications OVERRIDING SYSTEM VALUE VALUES ('8308cf9f-4274-4c92-9617-d397cdfed0f3', 1, '176faa52-f030-41d4-a840-d430c9914518', 'default dead', 'webhook', 'firing', '{"type":"alert.firing","timestamp":"2027-01-02T05:30:40.670Z","text":"Firing: Queue default has 2 dead jobs; the threshold is 0.","data":{"id":"176faa52-f030-41d4-a840-d430c9914518","queue":"default","rule":"dead","summary":"Queue default has 2 dead jobs; the threshold is 0.","value":2,"threshold":0,"reminder":false,"started_at":"2027-01-02T05:30:40.670Z","resolved_at":null,"dashboard_url":null}}', NULL, '2027-01-02 05:30:40.676185+00', 'pending', 0, '2027-01-02 05:30:40.676185+00', NULL, NULL, NULL);
-INSERT INTO stafett.alert_notifications OVERRIDING SYSTEM VALUE VALUES ('30afd1c0-488c-4fff-9279-c1efbbfd47c6', 2, 'ff99d938-1004-41f0-8370-6e523aabb0ab', 'tasks dead', 'webhook', 'firing', '{"type":"alert.firing","timestamp":"2027-01-02T05:30:40.670Z","text":"Firing: Queue tasks has 1 dead job; the threshold is 0.","data":{"id":"ff99d938-1004-41f0-8370-6e523aabb0ab","queue":"tasks","rule":"dead","summary":"Queue tasks has 1 dead job; the threshold is 0.","value":1,"threshold":0,"reminder":false,"started_at":"2027-01-02T05:30:40.670Z","resolved_at":null,"dashboard_url":null}}', NULL, '2027-01-02 05:30:40.676185+00', 'pending', 0, '2027-01-02 05:30:40.676185+00', NULL, NULL, NULL);
+INSERT INTO stafett.alert_notifications OVERRIDING SYSTEM VALUE VALUES ('efb0c7c3-634c-4a99-92d1-2fb2ced37ad2', 1, 'afa0d1a8-5d5c-405c-a8ae-9b20d83b0c68', 'default dead', 'webhook', 'firing', '{"type":"alert.firing","timestamp":"2027-01-02T08:11:07.827Z","text":"Firing: Queue default has 2 dead jobs; the threshold is 0.","data":{"id":"afa0d1a8-5d5c-405c-a8ae-9b20d83b0c68","queue":"default","rule":"dead","summary":"Queue default has 2 dead jobs; the threshold is 0.","value":2,"threshold":0,"reminder":false,"started_at":"2027-01-02T08:11:07.827Z","resolved_at":null,"dashboard_url":null}}', NULL, '2027-01-02 08:11:07.832088+00', 'pending', 0, '2027-01-02 08:11:07.832088+00', NULL, NULL, NULL);
+INSERT INTO stafett.alert_notifications OVERRIDING SYSTEM VALUE VALUES ('de694d18-88fd-497b-a130-0aa83e903f79', 2, '82f95864-52f3-4584-bff6-976675f45b9a', 'tasks dead', 'webhook', 'firing', '{"type":"alert.firing","timestamp":"2027-01-02T08:11:07.827Z","text":"Firing: Queue tasks has 1 dead job; the threshold is 0.","data":{"id":"82f95864-52f3-4584-bff6-976675f45b9a","queue":"tasks","rule":"dead","summary":"Queue tasks has 1 dead job; the threshold is 0.","value":1,"threshold":0,"reminder":false,"started_at":"2027-01-02T08:11:07.827Z","resolved_at":null,"dashboard_url":null}}', NULL, '2027-01-02 08:11:07.832088+00', 'pending', 0, '2027-01-02 08:11:07.832088+00', NULL, NULL, NULL);
 
-INSERT INTO stafett.alert_turns VALUES (true, '2027-01-02 05:30:40.670291+00', '2027-01-02 05:30:40.676185+00', 2);
+INSERT INTO stafett.alert_turns VALUES (true, '2027-01-02 08:11:07.827164+00', '2027-01-02 08:11:07.832088+00', 2);
 
-INSERT INTO stafett.alerts VALUES ('176faa52-f030-41d4-a840-d430c9914518', 'default', 'dead', 0, 'Queue default has 2 dead jobs; the threshold is 0.', 2, 0, '2027-01-02 05:30:40.67+00', '2027-01-02 05:30:40.67+00', '2027-01-02 05:30:40.67+00', NULL, '["webhook"]', '["0/0"]', false);
-INSERT INTO stafett.alerts VALUES ('ff99d938-1004-41f0-8370-6e523aabb0ab', 'tasks', 'dead', 0, 'Queue tasks has 1 dead job; the threshold is 0.', 1, 0, '2027-01-02 05:30:40.67+00', '2027-01-02 05:30:40.67+00', '2027-01-02 05:30:40.67+00', NULL, '["webhook"]', '["0/0"]', false);
+INSERT INTO stafett.alerts VALUES ('afa0d1a8-5d5c-405c-a8ae-9b20d83b0c68', 'default', 'dead', 0, 'Queue default has 2 dead jobs; the threshold is 0.', 2, 0, '2027-01-02 08:11:07.827+00', '2027-01-02 08:11:07.827+00', '2027-01-02 08:11:07.827+00', NULL, '["webhook"]', '["0/0"]', false);
+INSERT INTO stafett.alerts VALUES ('82f95864-52f3-4584-bff6-976675f45b9a', 'tasks', 'dead', 0, 'Queue tasks has 1 dead job; the threshold is 0.', 1, 0, '2027-01-02 08:11:07.827+00', '2027-01-02 08:11:07.827+00', '2027-01-02 08:11:07.827+00', NULL, '["webhook"]', '["0/0"]', false);
 
-INSERT INTO stafett.attempts VALUES ('01a2d4e0-ec69-7a24-8f66-773fd7154dc2', '2027-01-02 05:30:40.111+00', 1, 3, 410, 'permanent', 'HTTP_410', 'the destination answered 410', NULL, '766', NULL);
-INSERT INTO stafett.attempts VALUES ('01a2d4e0-ec8f-7b04-b62f-a8e3500c80d1', '2027-01-02 05:30:40.148+00', 1, 1, 410, 'permanent', 'HTTP_410', 'the destination answered 410', NULL, '769', NULL);
-INSERT INTO stafett.attempts VALUES ('01a2d4e0-ec8f-7b04-b62f-a8e3500c80d1', '2027-01-02 05:30:40.162+00', 2, 1, 410, 'permanent', 'HTTP_410', 'the destination answered 410', NULL, '773', 'redrive');
-INSERT INTO stafett.attempts VALUES ('01a2d4e0-ecb2-7784-bfa4-7c8c99f57ed5', '2027-01-02 05:30:40.185+00', 1, 1, 503, 'retryable', 'HTTP_503', 'the destination answered 503', NULL, '782', NULL);
-INSERT INTO stafett.attempts VALUES ('01a2d4e0-ed2d-7b98-9abd-636606cbefbf', '2027-01-02 05:30:40.306+00', 1, 0, NULL, 'permanent', 'ValueError', 'not an image', NULL, '802', NULL);
+INSERT INTO stafett.attempts VALUES ('01a2d573-d26c-750c-a0ac-6e71286a4557', '2027-01-02 08:11:07.247+00', 1, 2, 410, 'permanent', 'HTTP_410', 'the destination answered 410', NULL, '766', NULL);
+INSERT INTO stafett.attempts VALUES ('01a2d573-d297-70bc-af5e-8da61fcec2af', '2027-01-02 08:11:07.292+00', 1, 3, 410, 'permanent', 'HTTP_410', 'the destination answered 410', NULL, '769', NULL);
+INSERT INTO stafett.attempts VALUES ('01a2d573-d297-70bc-af5e-8da61fcec2af', '2027-01-02 08:11:07.335+00', 2, 2, 410, 'permanent', 'HTTP_410', 'the destination answered 410', NULL, '772', 'redrive');
+INSERT INTO stafett.attempts VALUES ('01a2d573-d2de-7b50-95fe-495d5edcf9dc', '2027-01-02 08:11:07.365+00', 1, 3, 503, 'retryable', 'HTTP_503', 'the destination answered 503', NULL, '782', NULL);
+INSERT INTO stafett.attempts VALUES ('01a2d573-d367-71a8-80bf-74faa71aff63', '2027-01-02 08:11:07.503+00', 1, 0, NULL, 'permanent', 'ValueError', 'not an image', NULL, '802', NULL);
 
-INSERT INTO stafett.audit_log VALUES ('3b73d1a9-e788-4ca8-b355-40527539e50e', '2027-01-02 05:30:39.605076+00', '2027-01-02 05:30:39.605076+00', 'config files', 'config.load', NULL, NULL, 1, NULL);
-INSERT INTO stafett.audit_log VALUES ('8b0621e9-8da4-4f64-af31-1e3245536a25', '2027-01-02 05:30:39.670747+00', '2027-01-02 05:30:39.670747+00', 'api-key', 'vault.create', NULL, 'billing', NULL, NULL);
-INSERT INTO stafett.audit_log VALUES ('f28449bf-f662-4b9f-a670-960770ff35a4', '2027-01-02 05:30:39.680694+00', '2027-01-02 05:30:39.680694+00', 'api-key', 'vault.set', NULL, 'billing/TOKEN', NULL, '{"created":true}');
-INSERT INTO stafett.audit_log VALUES ('1f0a5a97-f3c9-46dd-9df2-11df6c63f6ac', '2027-01-02 05:30:39.685063+00', '2027-01-02 05:30:39.685063+00', 'api-key', 'vault.set', NULL, 'billing/SIGNING_SECRET', NULL, '{"created":true}');
-INSERT INTO stafett.audit_log VALUES ('f5894521-e6e1-41e6-8a13-5e33c0efa097', '2027-01-02 05:30:39.68871+00', '2027-01-02 05:30:39.68871+00', 'api-key', 'vault.set', NULL, 'billing/REGION', NULL, '{"created":true}');
-INSERT INTO stafett.audit_log VALUES ('305d2341-61d5-4cac-887a-8c60f3eb55dd', '2027-01-02 05:30:39.700073+00', '2027-01-02 05:30:39.700073+00', 'api-key', 'config.set', 'tasks', NULL, NULL, '{"created":true,"changed":["limits.ttl_dead","workers","store_results"]}');
-INSERT INTO stafett.audit_log VALUES ('fcacfebe-e6f2-4fac-95ad-282de3228300', '2027-01-02 05:30:39.704999+00', '2027-01-02 05:30:39.704999+00', 'api-key', 'queue.pause', 'webhooks.free', NULL, NULL, NULL);
-INSERT INTO stafett.audit_log VALUES ('f4385b33-d22f-4978-85e4-fea80dae50ba', '2027-01-02 05:30:40.160474+00', '2027-01-02 05:30:40.160474+00', 'api-key', 'job.redrive', 'default', '01a2d4e0-ec8f-7b04-b62f-a8e3500c80d1', 1, NULL);
-INSERT INTO stafett.audit_log VALUES ('086fa242-31a4-44f3-baac-27b83d35b1e5', '2027-01-02 05:30:40.172982+00', '2027-01-02 05:30:40.172982+00', 'api-key', 'job.cancel', 'default', '01a2d4e0-eca8-7708-8d1e-314223bd8f5f', 1, NULL);
+INSERT INTO stafett.audit_log VALUES ('e120ff49-2831-4cab-a923-50fd870d2476', '2027-01-02 08:11:06.750001+00', '2027-01-02 08:11:06.750001+00', 'config files', 'config.load', NULL, NULL, 1, NULL);
+INSERT INTO stafett.audit_log VALUES ('7b590448-36ef-4e65-997e-2d3904d98dd2', '2027-01-02 08:11:06.805946+00', '2027-01-02 08:11:06.805946+00', 'api-key', 'vault.create', NULL, 'billing', NULL, NULL);
+INSERT INTO stafett.audit_log VALUES ('f587b56d-2ca6-4fd2-b960-b6bbf17899fc', '2027-01-02 08:11:06.82922+00', '2027-01-02 08:11:06.82922+00', 'api-key', 'vault.set', NULL, 'billing/TOKEN', NULL, '{"created":true}');
+INSERT INTO stafett.audit_log VALUES ('b1fec163-fd63-4535-a039-83e5597fa880', '2027-01-02 08:11:06.835989+00', '2027-01-02 08:11:06.835989+00', 'api-key', 'vault.set', NULL, 'billing/SIGNING_SECRET', NULL, '{"created":true}');
+INSERT INTO stafett.audit_log VALUES ('443c121d-8715-457e-b2fd-5bd486299ada', '2027-01-02 08:11:06.841302+00', '2027-01-02 08:11:06.841302+00', 'api-key', 'vault.set', NULL, 'billing/REGION', NULL, '{"created":true}');
+INSERT INTO stafett.audit_log VALUES ('88c3456f-a8f3-422b-85c4-293346d989c8', '2027-01-02 08:11:06.85682+00', '2027-01-02 08:11:06.85682+00', 'api-key', 'config.set', 'tasks', NULL, NULL, '{"created":true,"changed":["limits.ttl_dead","workers","store_results"]}');
+INSERT INTO stafett.audit_log VALUES ('9f1cc827-75f5-4fc6-95f5-7bd6e054e88d', '2027-01-02 08:11:06.863478+00', '2027-01-02 08:11:06.863478+00', 'api-key', 'queue.pause', 'webhooks.free', NULL, NULL, NULL);
+INSERT INTO stafett.audit_log VALUES ('55e6d0d5-8e35-43b1-881e-3430224138f2', '2027-01-02 08:11:07.332355+00', '2027-01-02 08:11:07.332356+00', 'api-key', 'job.redrive', 'default', '01a2d573-d297-70bc-af5e-8da61fcec2af', 1, NULL);
+INSERT INTO stafett.audit_log VALUES ('30e41d8d-999e-46d9-9f3a-60c33392322f', '2027-01-02 08:11:07.350796+00', '2027-01-02 08:11:07.350796+00', 'api-key', 'job.cancel', 'default', '01a2d573-d2cf-7928-bf90-4b0e63ac7aa7', 1, NULL);
 
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ebec-7f20-8201-6963c3d76188', '2027-01-02 05:30:39.980968+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/ok', 'POST', NULL, 'json', 'once', NULL, NULL, NULL, '\x7b2270617468223a226f6b227d', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ec44-7924-a811-910e200c14cd', '2027-01-02 05:30:40.068585+00', NULL, 'ledger', 'default', 'callback', '', NULL, NULL, NULL, 'json', NULL, NULL, NULL, NULL, '\x5b315d', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ec69-7a24-8f66-773fd7154dc2', '2027-01-02 05:30:40.105649+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/410', 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x7b2270617468223a22343130227d', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ec8f-7b04-b62f-a8e3500c80d1', '2027-01-02 05:30:40.143705+00', '01a2d4e0-ec9f-7e74-892e-99d35c61caf3', 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/redriven/410', 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x7b2270617468223a22726564726976656e2f343130227d', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-eca8-7708-8d1e-314223bd8f5f', '2027-01-02 05:30:40.16845+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/never', 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x7b2270617468223a226e65766572227d', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ecae-7d24-8016-60e80029ed30', '2027-01-02 05:30:40.174841+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/delayed', 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x7b2270617468223a2264656c61796564227d', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ecb0-7bdc-a1ce-96dd29bef177', '2027-01-02 05:30:40.176759+00', NULL, 'webhooks', 'free', 'url', 'http://receiver.test', 'http://receiver.test/paused', 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x7b2270617468223a22706175736564227d', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ecb2-7784-bfa4-7c8c99f57ed5', '2027-01-02 05:30:40.178481+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/503', 'POST', NULL, 'json', NULL, 'retrying', NULL, NULL, '\x7b2270617468223a22353033227d', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ecd5-733c-b965-42e33fa1a413', '2027-01-02 05:30:40.213207+00', NULL, 'webhooks', 'paid', 'url', 'http://receiver.test', 'http://receiver.test/hang', 'POST', NULL, 'json', NULL, 'in flight', NULL, NULL, '\x7b2270617468223a2268616e67227d', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ecff-7e78-80c9-391bb3e69483', '2027-01-02 05:30:40.255926+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/ordered', 'POST', NULL, 'json', NULL, 'retrying', NULL, NULL, '\x7b2270617468223a226f726465726564227d', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ed02-7510-9de7-a8b842340f3d', '2027-01-02 05:30:40.258324+00', NULL, 'webhooks', 'paid', 'url', 'http://receiver.test', 'http://receiver.test/ordered', 'POST', NULL, 'json', NULL, 'in flight', NULL, NULL, '\x7b2270617468223a226f726465726564227d', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ed04-7688-9816-6ba8c7ec0017', '2027-01-02 05:30:40.260418+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/ordered', 'POST', NULL, 'json', NULL, 'retrying', NULL, NULL, '\x7b2270617468223a226f726465726564227d', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ed05-7ec4-bd25-5dc7b7b03bd1', '2027-01-02 05:30:40.261945+00', NULL, 'webhooks', 'paid', 'url', 'http://receiver.test', 'http://receiver.test/ordered', 'POST', NULL, 'json', NULL, 'in flight', NULL, NULL, '\x7b2270617468223a226f726465726564227d', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ed08-7500-a7b4-5b939a626405', '2027-01-02 05:30:40.26432+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/text?a=1', 'PUT', '{"x-note": "café", "authorization": "Bearer masked"}', 'text', NULL, NULL, NULL, NULL, '\x626cc3a562c3a67220f09fab900d0a', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ed0a-761c-945e-4d627718e6cc', '2027-01-02 05:30:40.266391+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/bytes', 'POST', NULL, 'bytes', NULL, NULL, NULL, NULL, '\x00fffe275c', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ed0b-7da4-bc5a-5b098d7f428a', '2027-01-02 05:30:40.267873+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/empty', 'GET', NULL, 'none', NULL, NULL, NULL, NULL, '\x', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ed0d-728c-84a5-6c3d5cc5048d', '2027-01-02 05:30:40.269163+00', NULL, 'ledger', 'default', 'callback', '', NULL, NULL, NULL, 'json', NULL, NULL, NULL, NULL, '\x5b325d', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ed13-7a3c-881c-f73efbb47a7d', '2027-01-02 05:30:40.275655+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/sql', 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x7b226e223a2031323334353637383930313233343536373839302e31307d', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ed18-706c-8c47-8394a65e5881', '2027-01-02 05:30:40.280027+00', NULL, 'tasks', 'default', 'workers', '', NULL, NULL, NULL, 'json', NULL, NULL, 'resize', '2', '\x7b226e616d65223a227461736b20737563636565646564227d', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ed2d-7b98-9abd-636606cbefbf', '2027-01-02 05:30:40.301742+00', NULL, 'tasks', 'default', 'workers', '', NULL, NULL, NULL, 'json', NULL, NULL, 'resize', '2', '\x7b226e616d65223a227461736b2064656164227d', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ed33-7c0c-9572-dcbd7a611b7d', '2027-01-02 05:30:40.307771+00', NULL, 'tasks', 'default', 'workers', '', NULL, NULL, NULL, 'json', NULL, 'task', 'resize', '2', '\x7b226e616d65223a227461736b2031227d', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-ed39-7bc4-9115-636ee9d8e243', '2027-01-02 05:30:40.313753+00', NULL, 'tasks', 'default', 'workers', '', NULL, NULL, NULL, 'json', NULL, 'task', 'resize', '2', '\x7b226e616d65223a227461736b2032227d', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d22c-7c7c-8681-48c5bf41f77c', '2027-01-02 08:11:07.180799+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/ok', 'POST', NULL, 'json', 'once', NULL, NULL, NULL, '\x7b2270617468223a226f6b227d', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d260-7054-ae52-1a2ab74d7003', '2027-01-02 08:11:07.232021+00', NULL, 'ledger', 'default', 'callback', '', NULL, NULL, NULL, 'json', NULL, NULL, NULL, NULL, '\x5b315d', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d26c-750c-a0ac-6e71286a4557', '2027-01-02 08:11:07.244323+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/410', 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x7b2270617468223a22343130227d', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d297-70bc-af5e-8da61fcec2af', '2027-01-02 08:11:07.287047+00', '01a2d573-d2c3-7ca4-a5fa-f95c8f39378a', 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/redriven/410', 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x7b2270617468223a22726564726976656e2f343130227d', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d2cf-7928-bf90-4b0e63ac7aa7', '2027-01-02 08:11:07.343586+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/never', 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x7b2270617468223a226e65766572227d', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d2d9-7f9c-a945-f1eb2a8cf6b6', '2027-01-02 08:11:07.353999+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/delayed', 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x7b2270617468223a2264656c61796564227d', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d2dc-7608-ab8d-70509c96a9ff', '2027-01-02 08:11:07.356386+00', NULL, 'webhooks', 'free', 'url', 'http://receiver.test', 'http://receiver.test/paused', 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x7b2270617468223a22706175736564227d', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d2de-7b50-95fe-495d5edcf9dc', '2027-01-02 08:11:07.358724+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/503', 'POST', NULL, 'json', NULL, 'retrying', NULL, NULL, '\x7b2270617468223a22353033227d', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d306-7a18-8c06-a2cfc1a4a961', '2027-01-02 08:11:07.398646+00', NULL, 'webhooks', 'paid', 'url', 'http://receiver.test', 'http://receiver.test/hang', 'POST', NULL, 'json', NULL, 'in flight', NULL, NULL, '\x7b2270617468223a2268616e67227d', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d333-7408-a47b-335df077094f', '2027-01-02 08:11:07.443258+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/ordered', 'POST', NULL, 'json', NULL, 'retrying', NULL, NULL, '\x7b2270617468223a226f726465726564227d', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d336-71f8-ac58-7e4b371e4daf', '2027-01-02 08:11:07.446126+00', NULL, 'webhooks', 'paid', 'url', 'http://receiver.test', 'http://receiver.test/ordered', 'POST', NULL, 'json', NULL, 'in flight', NULL, NULL, '\x7b2270617468223a226f726465726564227d', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d338-7184-945d-f96b5fe1cd67', '2027-01-02 08:11:07.448097+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/ordered', 'POST', NULL, 'json', NULL, 'retrying', NULL, NULL, '\x7b2270617468223a226f726465726564227d', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d339-7988-a68a-89c8f5ed937d', '2027-01-02 08:11:07.44961+00', NULL, 'webhooks', 'paid', 'url', 'http://receiver.test', 'http://receiver.test/ordered', 'POST', NULL, 'json', NULL, 'in flight', NULL, NULL, '\x7b2270617468223a226f726465726564227d', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d33c-727c-a96d-b62b16c07034', '2027-01-02 08:11:07.452159+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/text?a=1', 'PUT', '{"x-note": "café", "authorization": "Bearer masked"}', 'text', NULL, NULL, NULL, NULL, '\x626cc3a562c3a67220f09fab900d0a', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d33e-76b8-922c-0836c399c0ff', '2027-01-02 08:11:07.45443+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/bytes', 'POST', NULL, 'bytes', NULL, NULL, NULL, NULL, '\x00fffe275c', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d33f-7f28-b70d-5344a254cb5e', '2027-01-02 08:11:07.45597+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/empty', 'GET', NULL, 'none', NULL, NULL, NULL, NULL, '\x', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d341-7644-bfdd-858c487fb51e', '2027-01-02 08:11:07.457401+00', NULL, 'ledger', 'default', 'callback', '', NULL, NULL, NULL, 'json', NULL, NULL, NULL, NULL, '\x5b325d', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d348-7b88-8632-2eb13b7ecf03', '2027-01-02 08:11:07.464738+00', NULL, 'default', 'default', 'url', 'http://receiver.test', 'http://receiver.test/sql', 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x7b226e223a2031323334353637383930313233343536373839302e31307d', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d34d-7938-af60-1f234c0b13bd', '2027-01-02 08:11:07.46959+00', NULL, 'tasks', 'default', 'workers', '', NULL, NULL, NULL, 'json', NULL, NULL, 'resize', '2', '\x7b226e616d65223a227461736b20737563636565646564227d', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d367-71a8-80bf-74faa71aff63', '2027-01-02 08:11:07.495106+00', NULL, 'tasks', 'default', 'workers', '', NULL, NULL, NULL, 'json', NULL, NULL, 'resize', '2', '\x7b226e616d65223a227461736b2064656164227d', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d372-7168-be26-89eb80782db3', '2027-01-02 08:11:07.50609+00', NULL, 'tasks', 'default', 'workers', '', NULL, NULL, NULL, 'json', NULL, 'task', 'resize', '2', '\x7b226e616d65223a227461736b2031227d', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d37e-7074-835d-b6cd26aa51f5', '2027-01-02 08:11:07.518029+00', NULL, 'tasks', 'default', 'workers', '', NULL, NULL, NULL, 'json', NULL, 'task', 'resize', '2', '\x7b226e616d65223a227461736b2032227d', NULL, NULL, NULL, NULL, NULL, NULL);
 
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:39.980546+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:39.980968+00', false, '757', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.031323+00', 'default', 'default', 'http://receiver.test', 0, 1, 0, 0, 0, 17, 51, NULL, NULL, NULL, '760', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.068303+00', 'ledger', 'default', '', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.068585+00', false, '761', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.075888+00', 'ledger', 'default', '', 0, 1, 0, 0, 0, 2, 7, NULL, NULL, NULL, '763', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.105532+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.105649+00', false, '764', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.11387+00', 'default', 'default', 'http://receiver.test', 0, 0, 0, 0, 1, 3, 0, 'HTTP_410', NULL, NULL, '766', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.11387+00', 'default', 'default', 'http://receiver.test', 0, 0, 1, 0, 0, 0, 0, NULL, NULL, NULL, '766', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.143511+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.143705+00', false, '767', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.148918+00', 'default', 'default', 'http://receiver.test', 0, 0, 0, 0, 1, 1, 0, 'HTTP_410', NULL, NULL, '769', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.148918+00', 'default', 'default', 'http://receiver.test', 0, 0, 1, 0, 0, 0, 0, NULL, NULL, NULL, '769', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.155713+00', 'default', 'default', 'http://receiver.test', 0, 0, -1, 0, 0, 0, 0, NULL, NULL, NULL, '770', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.155713+00', 'default', 'default', 'http://receiver.test', 0, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.159667+00', false, '770', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.163983+00', 'default', 'default', 'http://receiver.test', 0, 0, 0, 0, 1, 1, 0, 'HTTP_410', NULL, NULL, '773', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.163983+00', 'default', 'default', 'http://receiver.test', 0, 0, 1, 0, 0, 0, 0, NULL, NULL, NULL, '773', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.168359+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 06:30:40.16845+00', false, '774', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.17015+00', 'default', 'default', 'http://receiver.test', 0, 0, 0, 1, 0, 0, 0, NULL, NULL, NULL, '775', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.174759+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 06:30:40.174841+00', false, '777', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.176684+00', 'webhooks', 'free', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.176759+00', false, '778', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.178454+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.178481+00', true, '779', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.181236+00', 'default', 'default', 'http://receiver.test', 0, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.178481+00', NULL, '780', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.186671+00', 'default', 'default', 'http://receiver.test', 0, 0, 0, 0, 1, 1, 0, 'HTTP_503', NULL, NULL, '782', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.186671+00', 'default', 'default', 'http://receiver.test', 0, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 06:30:40.186734+00', NULL, '782', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.213133+00', 'webhooks', 'paid', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.213207+00', true, '783', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.21409+00', 'webhooks', 'paid', 'http://receiver.test', 0, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.213207+00', NULL, '784', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.255785+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.255926+00', true, '786', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.258261+00', 'webhooks', 'paid', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.258324+00', true, '787', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.260365+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.260418+00', true, '788', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.2619+00', 'webhooks', 'paid', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.261945+00', true, '789', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.264274+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.26432+00', false, '790', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.266124+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.266391+00', false, '791', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.267836+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.267873+00', false, '792', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.269129+00', 'ledger', 'default', '', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.269163+00', false, '793', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.273953+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.275655+00', false, '794', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.279967+00', 'tasks', 'default', '', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.280027+00', false, '795', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.298856+00', 'tasks', 'default', '', 0, 1, 0, 0, 0, 0, 19, NULL, NULL, NULL, '799', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.3017+00', 'tasks', 'default', '', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.301742+00', false, '800', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.306052+00', 'tasks', 'default', '', 0, 0, 0, 0, 1, 0, 0, 'ValueError', NULL, NULL, '802', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.306052+00', 'tasks', 'default', '', 0, 0, 1, 0, 0, 0, 0, NULL, NULL, NULL, '802', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.307734+00', 'tasks', 'default', '', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.307771+00', true, '803', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.308812+00', 'tasks', 'default', '', 0, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.307771+00', NULL, '804', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:40.313703+00', 'tasks', 'default', '', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:40.313753+00', true, '806', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.17843+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.180799+00', false, '758', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.209735+00', 'default', 'default', 'http://receiver.test', 0, 1, 0, 0, 0, 10, 30, NULL, NULL, NULL, '760', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.231729+00', 'ledger', 'default', '', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.232021+00', false, '761', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.236242+00', 'ledger', 'default', '', 0, 1, 0, 0, 0, 2, 4, NULL, NULL, NULL, '763', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.244209+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.244323+00', false, '764', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.250449+00', 'default', 'default', 'http://receiver.test', 0, 0, 0, 0, 1, 2, 0, 'HTTP_410', NULL, NULL, '766', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.250449+00', 'default', 'default', 'http://receiver.test', 0, 0, 1, 0, 0, 0, 0, NULL, NULL, NULL, '766', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.286916+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.287047+00', false, '767', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.295827+00', 'default', 'default', 'http://receiver.test', 0, 0, 0, 0, 1, 3, 0, 'HTTP_410', NULL, NULL, '769', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.295827+00', 'default', 'default', 'http://receiver.test', 0, 0, 1, 0, 0, 0, 0, NULL, NULL, NULL, '769', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.328725+00', 'default', 'default', 'http://receiver.test', 0, 0, -1, 0, 0, 0, 0, NULL, NULL, NULL, '770', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.328725+00', 'default', 'default', 'http://receiver.test', 0, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.331492+00', false, '770', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.336889+00', 'default', 'default', 'http://receiver.test', 0, 0, 0, 0, 1, 2, 0, 'HTTP_410', NULL, NULL, '772', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.336889+00', 'default', 'default', 'http://receiver.test', 0, 0, 1, 0, 0, 0, 0, NULL, NULL, NULL, '772', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.343424+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 09:11:07.343586+00', false, '774', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.346018+00', 'default', 'default', 'http://receiver.test', 0, 0, 0, 1, 0, 0, 0, NULL, NULL, NULL, '775', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.35388+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 09:11:07.353999+00', false, '777', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.35629+00', 'webhooks', 'free', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.356386+00', false, '778', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.358678+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.358724+00', true, '779', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.360672+00', 'default', 'default', 'http://receiver.test', 0, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.358724+00', NULL, '780', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.368418+00', 'default', 'default', 'http://receiver.test', 0, 0, 0, 0, 1, 3, 0, 'HTTP_503', NULL, NULL, '782', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.368418+00', 'default', 'default', 'http://receiver.test', 0, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 09:11:07.368485+00', NULL, '782', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.398575+00', 'webhooks', 'paid', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.398646+00', true, '783', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.399703+00', 'webhooks', 'paid', 'http://receiver.test', 0, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.398646+00', NULL, '784', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.443119+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.443258+00', true, '786', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.44606+00', 'webhooks', 'paid', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.446126+00', true, '787', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.448057+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.448097+00', true, '788', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.449573+00', 'webhooks', 'paid', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.44961+00', true, '789', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.452093+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.452159+00', false, '790', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.454167+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.45443+00', false, '791', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.45593+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.45597+00', false, '792', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.457364+00', 'ledger', 'default', '', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.457401+00', false, '793', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.46285+00', 'default', 'default', 'http://receiver.test', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.464738+00', false, '794', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.469449+00', 'tasks', 'default', '', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.46959+00', false, '795', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.490603+00', 'tasks', 'default', '', 0, 1, 0, 0, 0, 0, 21, NULL, NULL, NULL, '799', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.495035+00', 'tasks', 'default', '', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.495106+00', false, '800', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.5031+00', 'tasks', 'default', '', 0, 0, 0, 0, 1, 0, 0, 'ValueError', NULL, NULL, '802', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.5031+00', 'tasks', 'default', '', 0, 0, 1, 0, 0, 0, 0, NULL, NULL, NULL, '802', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.506026+00', 'tasks', 'default', '', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.50609+00', true, '803', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.507871+00', 'tasks', 'default', '', 0, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.50609+00', NULL, '804', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:07.517942+00', 'tasks', 'default', '', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:07.518029+00', true, '806', 0);
 
-INSERT INTO stafett.outcomes VALUES ('01a2d4e0-ebec-7f20-8201-6963c3d76188', -7664683761747088869, '2027-01-02 05:30:40.031724+00', '2027-01-02 05:30:39.980968+00', '2027-01-02 05:30:40.008+00', 17, 200, 1, 1, 'succeeded', 'default', 'default', 'http://receiver.test', NULL, NULL, NULL, '760', NULL, NULL);
-INSERT INTO stafett.outcomes VALUES ('01a2d4e0-ec44-7924-a811-910e200c14cd', 1402605473332828212, '2027-01-02 05:30:40.075981+00', '2027-01-02 05:30:40.068585+00', '2027-01-02 05:30:40.074+00', 2, 200, 1, 1, 'succeeded', 'ledger', 'default', '', NULL, NULL, NULL, '763', NULL, NULL);
-INSERT INTO stafett.outcomes VALUES ('01a2d4e0-ec69-7a24-8f66-773fd7154dc2', -7664683761747088869, '2027-01-02 05:30:40.114154+00', '2027-01-02 05:30:40.105649+00', NULL, NULL, NULL, 1, 1, 'dead', 'default', 'default', 'http://receiver.test', 'permanent failure', 'HTTP_410', NULL, '766', NULL, NULL);
-INSERT INTO stafett.outcomes VALUES ('01a2d4e0-ec8f-7b04-b62f-a8e3500c80d1', -7664683761747088869, '2027-01-02 05:30:40.164046+00', '2027-01-02 05:30:40.159667+00', NULL, NULL, NULL, 1, 2, 'dead', 'default', 'default', 'http://receiver.test', 'permanent failure', 'HTTP_410', NULL, '773', NULL, NULL);
-INSERT INTO stafett.outcomes VALUES ('01a2d4e0-eca8-7708-8d1e-314223bd8f5f', -7664683761747088869, '2027-01-02 05:30:40.17015+00', '2027-01-02 06:30:40.16845+00', NULL, NULL, NULL, 0, 0, 'cancelled', 'default', 'default', 'http://receiver.test', NULL, NULL, NULL, '775', NULL, NULL);
-INSERT INTO stafett.outcomes VALUES ('01a2d4e0-ed18-706c-8c47-8394a65e5881', 4070995019599298321, '2027-01-02 05:30:40.298988+00', '2027-01-02 05:30:40.280027+00', '2027-01-02 05:30:40.298+00', 0, NULL, 1, 1, 'succeeded', 'tasks', 'default', '', NULL, NULL, '{"width":640}', '799', NULL, NULL);
-INSERT INTO stafett.outcomes VALUES ('01a2d4e0-ed2d-7b98-9abd-636606cbefbf', 4070995019599298321, '2027-01-02 05:30:40.306084+00', '2027-01-02 05:30:40.301742+00', NULL, NULL, NULL, 1, 1, 'dead', 'tasks', 'default', '', 'permanent failure', 'ValueError', NULL, '802', NULL, NULL);
+INSERT INTO stafett.outcomes VALUES ('01a2d573-d22c-7c7c-8681-48c5bf41f77c', -7664683761747088869, '2027-01-02 08:11:07.210941+00', '2027-01-02 08:11:07.180799+00', '2027-01-02 08:11:07.198+00', 10, 200, 1, 1, 'succeeded', 'default', 'default', 'http://receiver.test', NULL, NULL, NULL, '760', NULL, NULL);
+INSERT INTO stafett.outcomes VALUES ('01a2d573-d260-7054-ae52-1a2ab74d7003', 1402605473332828212, '2027-01-02 08:11:07.236322+00', '2027-01-02 08:11:07.232021+00', '2027-01-02 08:11:07.234+00', 2, 200, 1, 1, 'succeeded', 'ledger', 'default', '', NULL, NULL, NULL, '763', NULL, NULL);
+INSERT INTO stafett.outcomes VALUES ('01a2d573-d26c-750c-a0ac-6e71286a4557', -7664683761747088869, '2027-01-02 08:11:07.25057+00', '2027-01-02 08:11:07.244323+00', NULL, NULL, NULL, 1, 1, 'dead', 'default', 'default', 'http://receiver.test', 'permanent failure', 'HTTP_410', NULL, '766', NULL, NULL);
+INSERT INTO stafett.outcomes VALUES ('01a2d573-d297-70bc-af5e-8da61fcec2af', -7664683761747088869, '2027-01-02 08:11:07.336955+00', '2027-01-02 08:11:07.331492+00', NULL, NULL, NULL, 1, 2, 'dead', 'default', 'default', 'http://receiver.test', 'permanent failure', 'HTTP_410', NULL, '772', NULL, NULL);
+INSERT INTO stafett.outcomes VALUES ('01a2d573-d2cf-7928-bf90-4b0e63ac7aa7', -7664683761747088869, '2027-01-02 08:11:07.346018+00', '2027-01-02 09:11:07.343586+00', NULL, NULL, NULL, 0, 0, 'cancelled', 'default', 'default', 'http://receiver.test', NULL, NULL, NULL, '775', NULL, NULL);
+INSERT INTO stafett.outcomes VALUES ('01a2d573-d34d-7938-af60-1f234c0b13bd', 4070995019599298321, '2027-01-02 08:11:07.490874+00', '2027-01-02 08:11:07.46959+00', '2027-01-02 08:11:07.489+00', 0, NULL, 1, 1, 'succeeded', 'tasks', 'default', '', NULL, NULL, '{"width":640}', '799', NULL, NULL);
+INSERT INTO stafett.outcomes VALUES ('01a2d573-d367-71a8-80bf-74faa71aff63', 4070995019599298321, '2027-01-02 08:11:07.503168+00', '2027-01-02 08:11:07.495106+00', NULL, NULL, NULL, 1, 1, 'dead', 'tasks', 'default', '', 'permanent failure', 'ValueError', NULL, '802', NULL, NULL);
 
 INSERT INTO stafett.pauses VALUES ('webhooks', 'free');
 
-INSERT INTO stafett.pending VALUES ('01a2d4e0-ecae-7d24-8016-60e80029ed30', -7664683761747088869, '2027-01-02 06:30:40.174841+00', '2027-01-02 06:30:40.174841+00', 18, 0, 0, 0, NULL, NULL, NULL, 'default', 'default', 'url', 'http://receiver.test', NULL, NULL, '777', NULL, NULL, NULL);
-INSERT INTO stafett.pending VALUES ('01a2d4e0-ecb0-7bdc-a1ce-96dd29bef177', 8419928090795720827, '2027-01-02 05:30:40.176759+00', '2027-01-02 05:30:40.176759+00', 17, 0, 0, 0, NULL, NULL, NULL, 'webhooks', 'free', 'url', 'http://receiver.test', NULL, NULL, '778', NULL, NULL, NULL);
-INSERT INTO stafett.pending VALUES ('01a2d4e0-ecb2-7784-bfa4-7c8c99f57ed5', -7664683761747088869, '2027-01-02 06:30:40.186734+00', '2027-01-02 05:30:40.178481+00', 14, 1, 1, 0, NULL, NULL, NULL, 'default', 'default', 'url', 'http://receiver.test', 'HTTP_503', 'retrying', '779', NULL, NULL, 'backoff');
-INSERT INTO stafett.pending VALUES ('01a2d4e0-ecd5-733c-b965-42e33fa1a413', -7989731752346217488, '2027-01-02 05:30:40.213207+00', '2027-01-02 05:30:40.213207+00', 15, 0, 0, 0, '2b587243-abe0-4143-8220-f2a0b56f1853', '2027-01-02 06:30:40.216745+00', 1832725577019034550, 'webhooks', 'paid', 'url', 'http://receiver.test', NULL, 'in flight', '783', NULL, NULL, NULL);
-INSERT INTO stafett.pending VALUES ('01a2d4e0-ed08-7500-a7b4-5b939a626405', -7664683761747088869, '2027-01-02 05:30:40.26432+00', '2027-01-02 05:30:40.26432+00', 15, 0, 0, 0, NULL, NULL, NULL, 'default', 'default', 'url', 'http://receiver.test', NULL, NULL, '790', NULL, NULL, NULL);
-INSERT INTO stafett.pending VALUES ('01a2d4e0-ed0a-761c-945e-4d627718e6cc', -7664683761747088869, '2027-01-02 05:30:40.266391+00', '2027-01-02 05:30:40.266391+00', 5, 0, 0, 0, NULL, NULL, NULL, 'default', 'default', 'url', 'http://receiver.test', NULL, NULL, '791', NULL, NULL, NULL);
-INSERT INTO stafett.pending VALUES ('01a2d4e0-ed0b-7da4-bc5a-5b098d7f428a', -7664683761747088869, '2027-01-02 05:30:40.267873+00', '2027-01-02 05:30:40.267873+00', 0, 0, 0, 0, NULL, NULL, NULL, 'default', 'default', 'url', 'http://receiver.test', NULL, NULL, '792', NULL, NULL, NULL);
-INSERT INTO stafett.pending VALUES ('01a2d4e0-ed0d-728c-84a5-6c3d5cc5048d', 1402605473332828212, '2027-01-02 05:30:40.269163+00', '2027-01-02 05:30:40.269163+00', 3, 0, 0, 0, NULL, NULL, NULL, 'ledger', 'default', 'callback', '', NULL, NULL, '793', NULL, NULL, NULL);
-INSERT INTO stafett.pending VALUES ('01a2d4e0-ed13-7a3c-881c-f73efbb47a7d', -7664683761747088869, '2027-01-02 05:30:40.275655+00', '2027-01-02 05:30:40.275655+00', 30, 0, 0, 0, NULL, NULL, NULL, 'default', 'default', 'url', 'http://receiver.test', NULL, NULL, '794', NULL, NULL, NULL);
-INSERT INTO stafett.pending VALUES ('01a2d4e0-ed33-7c0c-9572-dcbd7a611b7d', 4070995019599298321, '2027-01-02 05:30:40.307771+00', '2027-01-02 05:30:40.307771+00', 17, 0, 0, 0, 'e0cc88bf-2c16-4ede-8de5-812ede099c90', '2027-01-02 06:30:40.310858+00', -412708318143865830, 'tasks', 'default', 'workers', '', NULL, 'task', '803', NULL, NULL, NULL);
+INSERT INTO stafett.pending VALUES ('01a2d573-d2d9-7f9c-a945-f1eb2a8cf6b6', -7664683761747088869, '2027-01-02 09:11:07.353999+00', '2027-01-02 09:11:07.353999+00', 18, 0, 0, 0, NULL, NULL, NULL, 'default', 'default', 'url', 'http://receiver.test', NULL, NULL, '777', NULL, NULL, NULL);
+INSERT INTO stafett.pending VALUES ('01a2d573-d2dc-7608-ab8d-70509c96a9ff', 8419928090795720827, '2027-01-02 08:11:07.356386+00', '2027-01-02 08:11:07.356386+00', 17, 0, 0, 0, NULL, NULL, NULL, 'webhooks', 'free', 'url', 'http://receiver.test', NULL, NULL, '778', NULL, NULL, NULL);
+INSERT INTO stafett.pending VALUES ('01a2d573-d2de-7b50-95fe-495d5edcf9dc', -7664683761747088869, '2027-01-02 09:11:07.368485+00', '2027-01-02 08:11:07.358724+00', 14, 1, 1, 0, NULL, NULL, NULL, 'default', 'default', 'url', 'http://receiver.test', 'HTTP_503', 'retrying', '779', NULL, NULL, 'backoff');
+INSERT INTO stafett.pending VALUES ('01a2d573-d306-7a18-8c06-a2cfc1a4a961', -7989731752346217488, '2027-01-02 08:11:07.398646+00', '2027-01-02 08:11:07.398646+00', 15, 0, 0, 0, '9284ecec-ebaf-4f30-9048-073cbb95888f', '2027-01-02 09:11:07.402501+00', 1832725577019034550, 'webhooks', 'paid', 'url', 'http://receiver.test', NULL, 'in flight', '783', NULL, NULL, NULL);
+INSERT INTO stafett.pending VALUES ('01a2d573-d33c-727c-a96d-b62b16c07034', -7664683761747088869, '2027-01-02 08:11:07.452159+00', '2027-01-02 08:11:07.452159+00', 15, 0, 0, 0, NULL, NULL, NULL, 'default', 'default', 'url', 'http://receiver.test', NULL, NULL, '790', NULL, NULL, NULL);
+INSERT INTO stafett.pending VALUES ('01a2d573-d33e-76b8-922c-0836c399c0ff', -7664683761747088869, '2027-01-02 08:11:07.45443+00', '2027-01-02 08:11:07.45443+00', 5, 0, 0, 0, NULL, NULL, NULL, 'default', 'default', 'url', 'http://receiver.test', NULL, NULL, '791', NULL, NULL, NULL);
+INSERT INTO stafett.pending VALUES ('01a2d573-d33f-7f28-b70d-5344a254cb5e', -7664683761747088869, '2027-01-02 08:11:07.45597+00', '2027-01-02 08:11:07.45597+00', 0, 0, 0, 0, NULL, NULL, NULL, 'default', 'default', 'url', 'http://receiver.test', NULL, NULL, '792', NULL, NULL, NULL);
+INSERT INTO stafett.pending VALUES ('01a2d573-d341-7644-bfdd-858c487fb51e', 1402605473332828212, '2027-01-02 08:11:07.457401+00', '2027-01-02 08:11:07.457401+00', 3, 0, 0, 0, NULL, NULL, NULL, 'ledger', 'default', 'callback', '', NULL, NULL, '793', NULL, NULL, NULL);
+INSERT INTO stafett.pending VALUES ('01a2d573-d348-7b88-8632-2eb13b7ecf03', -7664683761747088869, '2027-01-02 08:11:07.464738+00', '2027-01-02 08:11:07.464738+00', 30, 0, 0, 0, NULL, NULL, NULL, 'default', 'default', 'url', 'http://receiver.test', NULL, NULL, '794', NULL, NULL, NULL);
+INSERT INTO stafett.pending VALUES ('01a2d573-d372-7168-be26-89eb80782db3', 4070995019599298321, '2027-01-02 08:11:07.50609+00', '2027-01-02 08:11:07.50609+00', 17, 0, 0, 0, 'dc1fc913-e054-47b9-a058-e65cbbad19c4', '2027-01-02 09:11:07.514532+00', -412708318143865830, 'tasks', 'default', 'workers', '', NULL, 'task', '803', NULL, NULL, NULL);
 
-INSERT INTO stafett.policy_entries VALUES ('file', 'config.yaml', '{"defaults":{"retry":{"max_attempts":3,"initial_backoff":3600000,"max_backoff":7200000},"execution":{"lease":3600000}},"queues":{"webhooks":{"signing":{"secret_ref":["vault://billing/SIGNING_SECRET"]},"sub_queues":[{"name":"paid","priority":10},{"name":"free","priority":3}],"destination":{"concurrency":5,"rate_limit":"100/s","breaker":{"failures":50,"cooldown":60000}}},"ledger":{"callback":{"url":"http://receiver.test/ledger","auth":{"type":"bearer","secret_ref":"vault://billing/TOKEN"}}}},"alerts":{"rules":[{"type":"dead","threshold":0}],"poll_interval":1000,"webhook":{"url":"http://receiver.test/alerts"}}}', '2027-01-02 05:30:39.600959+00');
-INSERT INTO stafett.policy_entries VALUES ('queue', 'tasks', '{"own":{"limits":{"ttl_dead":86400000},"workers":true,"store_results":true},"delegated":false}', '2027-01-02 05:30:39.696163+00');
+INSERT INTO stafett.policy_entries VALUES ('file', 'config.yaml', '{"defaults":{"retry":{"max_attempts":3,"initial_backoff":3600000,"max_backoff":7200000},"execution":{"lease":3600000}},"queues":{"webhooks":{"signing":{"secret_ref":["vault://billing/SIGNING_SECRET"]},"sub_queues":[{"name":"paid","priority":10},{"name":"free","priority":3}],"destination":{"concurrency":5,"rate_limit":"100/s","breaker":{"failures":50,"cooldown":60000}}},"ledger":{"callback":{"url":"http://receiver.test/ledger","auth":{"type":"bearer","secret_ref":"vault://billing/TOKEN"}}}},"alerts":{"rules":[{"type":"dead","threshold":0}],"poll_interval":1000,"webhook":{"url":"http://receiver.test/alerts"}}}', '2027-01-02 08:11:06.745199+00');
+INSERT INTO stafett.policy_entries VALUES ('queue', 'tasks', '{"own":{"limits":{"ttl_dead":86400000},"workers":true,"store_results":true},"delegated":false}', '2027-01-02 08:11:06.852333+00');
 
 INSERT INTO stafett.policy_version VALUES (true, 9);
 
@@ -4346,36 +4356,37 @@ INSERT INTO stafett.queue_routes VALUES ('webhooks', 'webhooks', 'default', 'url
 INSERT INTO stafett.queue_routes VALUES ('tasks', 'tasks', 'default', 'workers', 1048576, NULL);
 INSERT INTO stafett.queue_routes VALUES ('tasks.default', 'tasks', 'default', 'workers', 1048576, NULL);
 
-INSERT INTO stafett.rates VALUES (1832725577019034550, '2027-01-02 05:30:40.166012+00', '2027-01-02 05:30:40.176012+00');
+INSERT INTO stafett.rates VALUES (1832725577019034550, '2027-01-02 08:11:07.3519+00', '2027-01-02 08:11:07.3619+00');
 
 INSERT INTO stafett.restore_marker VALUES (true, '739');
 
-INSERT INTO stafett.schema_migrations VALUES (1, 'jobs', 1, '2027-01-02 05:30:39.187999+00');
-INSERT INTO stafett.schema_migrations VALUES (2, 'claims', 2, '2027-01-02 05:30:39.187999+00');
-INSERT INTO stafett.schema_migrations VALUES (3, 'policy', 3, '2027-01-02 05:30:39.187999+00');
-INSERT INTO stafett.schema_migrations VALUES (4, 'access', 4, '2027-01-02 05:30:39.187999+00');
-INSERT INTO stafett.schema_migrations VALUES (5, 'operations', 5, '2027-01-02 05:30:39.187999+00');
-INSERT INTO stafett.schema_migrations VALUES (6, 'alerts', 6, '2027-01-02 05:30:39.187999+00');
-INSERT INTO stafett.schema_migrations VALUES (7, 'workers', 7, '2027-01-02 05:30:39.187999+00');
-INSERT INTO stafett.schema_migrations VALUES (8, 'autoscale', 8, '2027-01-02 05:30:39.187999+00');
-INSERT INTO stafett.schema_migrations VALUES (9, 'tenants', 9, '2027-01-02 05:30:39.187999+00');
-INSERT INTO stafett.schema_migrations VALUES (10, 'events', 10, '2027-01-02 05:30:39.187999+00');
+INSERT INTO stafett.schema_migrations VALUES (1, 'jobs', 1, '2027-01-02 08:11:06.30518+00');
+INSERT INTO stafett.schema_migrations VALUES (2, 'claims', 2, '2027-01-02 08:11:06.30518+00');
+INSERT INTO stafett.schema_migrations VALUES (3, 'policy', 3, '2027-01-02 08:11:06.30518+00');
+INSERT INTO stafett.schema_migrations VALUES (4, 'access', 4, '2027-01-02 08:11:06.30518+00');
+INSERT INTO stafett.schema_migrations VALUES (5, 'operations', 5, '2027-01-02 08:11:06.30518+00');
+INSERT INTO stafett.schema_migrations VALUES (6, 'alerts', 6, '2027-01-02 08:11:06.30518+00');
+INSERT INTO stafett.schema_migrations VALUES (7, 'workers', 7, '2027-01-02 08:11:06.30518+00');
+INSERT INTO stafett.schema_migrations VALUES (8, 'autoscale', 8, '2027-01-02 08:11:06.30518+00');
+INSERT INTO stafett.schema_migrations VALUES (9, 'tenants', 9, '2027-01-02 08:11:06.30518+00');
+INSERT INTO stafett.schema_migrations VALUES (10, 'events', 10, '2027-01-02 08:11:06.30518+00');
+INSERT INTO stafett.schema_migrations VALUES (11, 'lookups', 11, '2027-01-02 08:11:06.30518+00');
 
-INSERT INTO stafett.session_secret VALUES (true, 'c1cf4e74-94a3-44ed-aa7a-b33106827decebfa264e-7c85-48f5-9a61-5a6ab6c49ec3');
+INSERT INTO stafett.session_secret VALUES (true, '6483a490-aaa5-4be3-a1d2-e5cf203036cd94a15788-65be-4238-bbbe-c08a64315c0b');
 
-INSERT INTO stafett.sessions VALUES ('\x2b5e3c6f083f84659a40abec7ac7801473b2271d3e91b6b56a66ca0c7076a692', 'api-key', '2027-01-02 17:30:40.315748+00');
+INSERT INTO stafett.sessions VALUES ('\x9d22905bf398dfaa7da496c93ad150d24ca14cdd60474354c0c060ea32e224dc', 'api-key', '2027-01-02 20:11:07.5202+00');
 
-INSERT INTO stafett.vault_entries VALUES ('billing', 'TOKEN', true, 'ffb2e898fe65c933', '\xb76e8e7b9e5ff86c51ea958729ddcaae5c0da5c06cb4d582e13da7e7efbfc83226bff22bc1d223faac0e691e2413266348dd', '2027-01-02 05:30:39.67769+00');
-INSERT INTO stafett.vault_entries VALUES ('billing', 'SIGNING_SECRET', true, 'ffb2e898fe65c933', '\xd9fae48ebe6f3c053e851f237dd1fbfa397a2bf3265b69db030f4b177bc0d568557aa656a52daf7c25da05b4b2effb9df8447f762dc0164589154e90bfc89ba153884edf9f86e523264e714155be', '2027-01-02 05:30:39.684016+00');
-INSERT INTO stafett.vault_entries VALUES ('billing', 'REGION', false, 'ffb2e898fe65c933', '\x1c4f3e37385230393d0054df98762cc842f74279e3d5cd2642782e350f8660802f4c2371', '2027-01-02 05:30:39.687615+00');
+INSERT INTO stafett.vault_entries VALUES ('billing', 'TOKEN', true, 'ffb2e898fe65c933', '\x74dab971a21f029b319b424f39ab6353b7b9a41db737817e980d978df38f7daf096dd335e9a14ef052d7bcfd21e88c2a4256', '2027-01-02 08:11:06.826029+00');
+INSERT INTO stafett.vault_entries VALUES ('billing', 'SIGNING_SECRET', true, 'ffb2e898fe65c933', '\xe02e2a6ae709c97ec8b55988979d4785290d5faf670b5ef72ef3b4a8f7e3ef46a7faccd37baf42ef77a8ac107fc4b1e9d74f10345029f5a6f182eeee8d31dea2a17936eda0a41cc3ddda8ef20214', '2027-01-02 08:11:06.834031+00');
+INSERT INTO stafett.vault_entries VALUES ('billing', 'REGION', false, 'ffb2e898fe65c933', '\xe1b8e9c8d0df65e88e6cc7dec1b35179a91ae4dfabff53bc4af03263273501923900c958', '2027-01-02 08:11:06.839771+00');
 
-INSERT INTO stafett.vaults VALUES ('billing', 'Nøkler', '2027-01-02 05:30:39.669436+00');
+INSERT INTO stafett.vaults VALUES ('billing', 'Nøkler', '2027-01-02 08:11:06.801819+00');
 
-INSERT INTO stafett.waiting VALUES ('01a2d4e0-ecff-7e78-80c9-391bb3e69483', -7664683761747088869, 3, '2027-01-02 05:30:40.255926+00', 18, 0, 'default', 'default', 'url', 'http://receiver.test', 'retrying', '786', NULL);
-INSERT INTO stafett.waiting VALUES ('01a2d4e0-ed02-7510-9de7-a8b842340f3d', -7989731752346217488, 4, '2027-01-02 05:30:40.258324+00', 18, 0, 'webhooks', 'paid', 'url', 'http://receiver.test', 'in flight', '787', NULL);
-INSERT INTO stafett.waiting VALUES ('01a2d4e0-ed04-7688-9816-6ba8c7ec0017', -7664683761747088869, 5, '2027-01-02 05:30:40.260418+00', 18, 0, 'default', 'default', 'url', 'http://receiver.test', 'retrying', '788', NULL);
-INSERT INTO stafett.waiting VALUES ('01a2d4e0-ed05-7ec4-bd25-5dc7b7b03bd1', -7989731752346217488, 6, '2027-01-02 05:30:40.261945+00', 18, 0, 'webhooks', 'paid', 'url', 'http://receiver.test', 'in flight', '789', NULL);
-INSERT INTO stafett.waiting VALUES ('01a2d4e0-ed39-7bc4-9115-636ee9d8e243', 4070995019599298321, 8, '2027-01-02 05:30:40.313753+00', 17, 0, 'tasks', 'default', 'workers', '', 'task', '806', NULL);
+INSERT INTO stafett.waiting VALUES ('01a2d573-d333-7408-a47b-335df077094f', -7664683761747088869, 3, '2027-01-02 08:11:07.443258+00', 18, 0, 'default', 'default', 'url', 'http://receiver.test', 'retrying', '786', NULL);
+INSERT INTO stafett.waiting VALUES ('01a2d573-d336-71f8-ac58-7e4b371e4daf', -7989731752346217488, 4, '2027-01-02 08:11:07.446126+00', 18, 0, 'webhooks', 'paid', 'url', 'http://receiver.test', 'in flight', '787', NULL);
+INSERT INTO stafett.waiting VALUES ('01a2d573-d338-7184-945d-f96b5fe1cd67', -7664683761747088869, 5, '2027-01-02 08:11:07.448097+00', 18, 0, 'default', 'default', 'url', 'http://receiver.test', 'retrying', '788', NULL);
+INSERT INTO stafett.waiting VALUES ('01a2d573-d339-7988-a68a-89c8f5ed937d', -7989731752346217488, 6, '2027-01-02 08:11:07.44961+00', 18, 0, 'webhooks', 'paid', 'url', 'http://receiver.test', 'in flight', '789', NULL);
+INSERT INTO stafett.waiting VALUES ('01a2d573-d37e-7074-835d-b6cd26aa51f5', 4070995019599298321, 8, '2027-01-02 08:11:07.518029+00', 17, 0, 'tasks', 'default', 'workers', '', 'task', '806', NULL);
 
 SELECT pg_catalog.setval('stafett.alert_notifications_place_seq', 2, true);
 
@@ -4389,7 +4400,7 @@ SELECT pg_catalog.setval('stafett.unknown_tenant_turns', 1, false);
 
 SELECT pg_catalog.setval('stafett.waiting_place_seq', 8, true);
 
-SELECT pg_catalog.setval('stafett.wake_clock', 1798867840334, true);
+SELECT pg_catalog.setval('stafett.wake_clock', 1798877467532, true);
 
 ALTER TABLE ONLY stafett.alert_notifications
     ADD CONSTRAINT alert_notifications_pkey PRIMARY KEY (id);
@@ -4848,6 +4859,8 @@ REVOKE ALL ON FUNCTION stafett.erase_tenant(this_tenant bigint, batch integer) F
 REVOKE ALL ON FUNCTION stafett.error_key(error_type text) FROM PUBLIC;
 
 REVOKE ALL ON FUNCTION stafett.event_job_id(event uuid, endpoint bigint) FROM PUBLIC;
+
+REVOKE ALL ON FUNCTION stafett.event_job_ids(event uuid) FROM PUBLIC;
 
 REVOKE ALL ON FUNCTION stafett.event_jobs(event uuid) FROM PUBLIC;
 

@@ -742,7 +742,7 @@ BEGIN
   moment := clock_timestamp();
 
   is_open := wanted.probe IS TRUE OR wanted.cooldown_ms IS NOT NULL AND EXISTS (
-    SELECT FROM stafett.breakers WHERE queue = wanted.queue AND destination = wanted.destination AND next_probe_at IS NOT NULL);
+    SELECT FROM stafett.breakers WHERE queue = wanted.queue AND destination = wanted.destination AND num_nonnulls(next_probe_at) = 1);
   IF is_open THEN
     asked := 1;
     wanted.count := 1;
@@ -808,7 +808,7 @@ BEGIN
     RETURN;
   END IF;
   SELECT * INTO before FROM stafett.breakers
-  WHERE queue = wanted.queue AND destination = wanted.destination AND next_probe_at IS NOT NULL FOR UPDATE SKIP LOCKED;
+  WHERE queue = wanted.queue AND destination = wanted.destination AND num_nonnulls(next_probe_at) = 1 FOR UPDATE SKIP LOCKED;
   IF NOT FOUND AND wanted.probe IS NOT TRUE THEN
     verdict.blocked_ms := 20;
     RETURN NEXT verdict;
@@ -903,7 +903,7 @@ CREATE FUNCTION stafett.claimed_endpoint(claimed bigint) RETURNS TABLE(facts jso
   SELECT json_build_object('number', number::text, 'masterKeyId', master_key_id, 'sealed', encode(sealed, 'base64'),
     'names', json_build_object('tenant', (SELECT t.id FROM stafett.tenants t WHERE t.number = endpoints.tenant), 'endpoint', endpoints.id),
     'resets', resets, 'typicalMs', typical_ms, 'limited', num_nonnulls(concurrency, spacing_ms) > 0, 'overlaps', previous_expires_at > now())
-  FROM stafett.endpoints WHERE number = claimed AND deleted_at IS NULL
+  FROM stafett.endpoints WHERE number = claimed AND num_nulls(deleted_at) = 1
 $$;
 
 CREATE FUNCTION stafett.close_endpoint(endpoint bigint, batch integer) RETURNS integer
@@ -1078,7 +1078,7 @@ DECLARE
   finished uuid[];
   deleted uuid[];
 BEGIN
-  SELECT array_agg(job_id), array_agg(id) INTO job_ids, event_ids FROM unnest(ids) id, stafett.event_jobs(id);
+  SELECT array_agg(job_id), array_agg(id) INTO job_ids, event_ids FROM unnest(ids) id, stafett.event_job_ids(id);
   -- The lock keeps out a redrive.
   finished := ARRAY(SELECT job_id FROM stafett.outcomes WHERE job_id = ANY (job_ids) ORDER BY job_id FOR UPDATE);
   WITH gone AS (
@@ -1158,7 +1158,7 @@ DECLARE
   disabled record;
 BEGIN
   UPDATE stafett.endpoints e SET disabled_reason = reason, closing = true, disabled_at = now()
-  FROM stafett.tenants t WHERE e.number = endpoint AND e.disabled_reason IS NULL AND e.deleted_at IS NULL AND t.number = e.tenant
+  FROM stafett.tenants t WHERE e.number = endpoint AND e.disabled_reason IS NULL AND num_nulls(e.deleted_at) = 1 AND t.number = e.tenant
   RETURNING t.queue, t.id AS tenant_id, e.id INTO disabled;
   IF NOT FOUND THEN RETURN false; END IF;
   PERFORM stafett.add_notices(disabled.queue, 'endpoint.disabled',
@@ -1530,7 +1530,7 @@ BEGIN
   UPDATE stafett.events SET body = '', addressees = '{}', erased_at = now() WHERE id = event AND erased_at IS NULL;
   IF NOT FOUND THEN RETURN false; END IF;
   DELETE FROM stafett.misses WHERE event_id = event;
-  ids := ARRAY(SELECT job_id FROM stafett.event_jobs(event));
+  ids := ARRAY(SELECT job_id FROM stafett.event_job_ids(event));
   -- A redrive that has the lock ends first, and one that waits for it is then refused.
   PERFORM FROM stafett.outcomes WHERE job_id = ANY (ids) ORDER BY job_id FOR UPDATE;
   -- An attempt that is under way loses its claim, so that it stores no answer and is not retried.
@@ -1588,15 +1588,20 @@ CREATE FUNCTION stafett.event_job_id(event uuid, endpoint bigint) RETURNS uuid
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
     RETURN (encode(OVERLAY(uuid_send(event) PLACING SUBSTRING(sha256((uuid_send(event) || int8send(endpoint))) FROM 1 FOR 7) FROM 10), 'hex'::text))::uuid;
 
+CREATE FUNCTION stafett.event_job_ids(event uuid) RETURNS TABLE(job_id uuid, endpoint bigint)
+    LANGUAGE sql STABLE ROWS 3
+    AS $$
+  SELECT id, endpoint FROM stafett.jobs
+  WHERE id BETWEEN stafett.ids_around(event, false) AND stafett.ids_around(event, true) AND event_id = event OFFSET 0
+$$;
+
 CREATE FUNCTION stafett.event_jobs(event uuid) RETURNS TABLE(job_id uuid, endpoint bigint, state text, finished_at timestamp with time zone)
     LANGUAGE sql STABLE ROWS 3
     AS $$
-  SELECT j.id, j.endpoint,
-    coalesce(o.state, (SELECT 'in_flight' FROM stafett.pending WHERE job_id = j.id AND claim IS NOT NULL), 'pending'), o.finished_at
-  FROM (
-    SELECT id, endpoint FROM stafett.jobs
-    WHERE id BETWEEN stafett.ids_around(event, false) AND stafett.ids_around(event, true) AND event_id = event OFFSET 0
-  ) j LEFT JOIN LATERAL (SELECT state, finished_at FROM stafett.outcomes WHERE job_id = j.id LIMIT 1) o ON true
+  SELECT j.job_id, j.endpoint,
+    coalesce(o.state, (SELECT 'in_flight' FROM stafett.pending WHERE job_id = j.job_id AND claim IS NOT NULL), 'pending'), o.finished_at
+  FROM stafett.event_job_ids(event) j
+  LEFT JOIN LATERAL (SELECT state, finished_at FROM stafett.outcomes WHERE job_id = j.job_id LIMIT 1) o ON true
 $$;
 
 CREATE FUNCTION stafett.event_tags(labels jsonb, channels text[]) RETURNS TABLE(tag text)
@@ -1824,10 +1829,12 @@ CREATE FUNCTION stafett.first_events(ids uuid[], most_jobs integer) RETURNS uuid
     AS $$
 DECLARE
   jobs bigint := 0;
+  event record;
 BEGIN
-  FOR n IN 1..cardinality(ids) LOOP
-    jobs := jobs + (SELECT count(*) FROM stafett.event_jobs(ids[n]));
-    IF jobs >= most_jobs THEN RETURN ids[:n]; END IF;
+  -- The loop fetches 10 rows, and then 50 at a time, so no more than that are counted in vain.
+  FOR event IN SELECT n, (SELECT count(*) FROM stafett.event_job_ids(id)) AS jobs FROM unnest(ids) WITH ORDINALITY e (id, n) LOOP
+    jobs := jobs + event.jobs;
+    IF jobs >= most_jobs THEN RETURN ids[:event.n]; END IF;
   END LOOP;
   RETURN ids;
 END $$;
@@ -2515,8 +2522,11 @@ DECLARE
   own record;
 BEGIN
   SELECT e.number, e.tenant, t.queue, e.pulled_until, e.disabled_reason INTO own
-  FROM stafett.endpoints e JOIN stafett.tenants t ON t.number = e.tenant
-  WHERE e.pull_token_hash = token_hash AND e.deleted_at IS NULL AND t.deleted_at IS NULL;
+  FROM (
+    SELECT * FROM stafett.endpoints WHERE pull_token_hash = ANY (ARRAY[token_hash]) AND deleted_at IS NULL
+    ORDER BY pull_token_hash LIMIT 1
+  ) e, LATERAL (SELECT * FROM stafett.tenants WHERE number = e.tenant LIMIT 1) t
+  WHERE t.deleted_at IS NULL;
   IF NOT FOUND THEN RETURN NULL; END IF;
   IF own.pulled_until < now() + interval '3 minutes' THEN
     UPDATE stafett.endpoints SET pulled_until = now() + interval '10 minutes'
@@ -2984,7 +2994,7 @@ BEGIN
       WHEN (SELECT erased_at FROM stafett.events WHERE id = j.event_id) IS NOT NULL THEN 'event erased'
       WHEN j.kind = 'endpoints' THEN (
         SELECT CASE WHEN count(*) = 0 THEN 'endpoint deleted' WHEN count(disabled_reason) > 0 THEN 'endpoint disabled' END
-        FROM stafett.endpoints WHERE number = j.endpoint AND deleted_at IS NULL)
+        FROM stafett.endpoints WHERE number = j.endpoint AND num_nulls(deleted_at) = 1)
       WHEN (j.queue, j.kind) IN (SELECT queue, kind FROM stafett.queue_routes) THEN NULL
       WHEN j.queue IN (SELECT queue FROM stafett.queue_routes) THEN 'queue changed kind'
       ELSE 'queue removed' END AS why
@@ -3096,7 +3106,7 @@ BEGIN
       stafett.new_event_job(v.id, v.created_at, v.ordering_key, v.size, t.number, e.number, false, t.queue, t.sub_queue, trigger) AS job
     FROM stafett.endpoints e JOIN stafett.tenants t ON t.number = e.tenant,
       LATERAL (SELECT id, created_at, ordering_key, octet_length(body) AS size FROM stafett.events WHERE id = ANY (ids) OFFSET 0) v
-    WHERE e.number = endpoint AND e.deleted_at IS NULL AND e.disabled_reason IS NULL
+    WHERE e.number = endpoint AND num_nulls(e.deleted_at) = 1 AND e.disabled_reason IS NULL
       AND stafett.is_replayable(v.id, v.created_at, e.number, e.created_at, everything) OFFSET 0
   ) wanted;
   IF finished IS NOT NULL THEN jobs := jobs || stafett.take_finished(finished, trigger); END IF;
@@ -3192,7 +3202,7 @@ BEGIN
   SELECT queue, sub_queue, destination INTO due FROM stafett.pending
   WHERE job_id = job AND claim IS NULL AND run_at <= clock_timestamp() FOR UPDATE SKIP LOCKED;
   UPDATE stafett.breakers SET next_jobs = (job || array_remove(next_jobs, job))[:100]
-  WHERE queue = due.queue AND destination = due.destination AND next_probe_at IS NOT NULL;
+  WHERE queue = due.queue AND destination = due.destination AND num_nonnulls(next_probe_at) = 1;
   IF NOT FOUND THEN RETURN; END IF;
   -- A deliverer that waits out a breaker looks again when it hears of a job that has just become due.
   UPDATE stafett.pending SET run_at = now() WHERE job_id = job;
@@ -3362,9 +3372,9 @@ CREATE TABLE stafett.tenants (
 CREATE FUNCTION stafett.tenant_named(wanted text) RETURNS SETOF stafett.tenants
     LANGUAGE sql STABLE ROWS 1
     AS $$
-  SELECT * FROM stafett.tenants WHERE id = wanted COLLATE "C" AND deleted_at IS NULL
+  (SELECT * FROM stafett.tenants WHERE id = ANY (ARRAY[wanted COLLATE "C"]) AND deleted_at IS NULL ORDER BY id)
   UNION ALL
-  SELECT * FROM stafett.tenants WHERE alias = wanted COLLATE "C" AND deleted_at IS NULL
+  (SELECT * FROM stafett.tenants WHERE alias = ANY (ARRAY[wanted COLLATE "C"]) AND deleted_at IS NULL ORDER BY alias)
   LIMIT 1
 $$;
 
@@ -4221,88 +4231,88 @@ CREATE TABLE stafett.workers (
 )
 WITH (fillfactor='50');
 
-INSERT INTO stafett.alert_turns VALUES (true, '2027-01-02 05:30:41.575966+00', '2027-01-02 05:30:41.609523+00', 1);
+INSERT INTO stafett.alert_turns VALUES (true, '2027-01-02 08:11:08.730145+00', '2027-01-02 08:11:08.762126+00', 1);
 
-INSERT INTO stafett.attempts VALUES ('01a2d4e0-f3a0-76e8-b9d7-4621d8c2873f', '2027-01-02 05:30:41.968+00', 1, 20, 410, 'permanent', 'HTTP_410', 'the destination answered 410', NULL, '840', NULL);
+INSERT INTO stafett.attempts VALUES ('01a2d573-d9c0-79b8-8e8c-86cb947384ea', '2027-01-02 08:11:09.134+00', 1, 27, 410, 'permanent', 'HTTP_410', 'the destination answered 410', NULL, '840', NULL);
 
-INSERT INTO stafett.audit_log VALUES ('e3314241-a4f5-4fbd-bf0f-feb709f03646', '2027-01-02 05:30:41.559222+00', '2027-01-02 05:30:41.559222+00', 'config files', 'config.load', NULL, NULL, 1, NULL);
-INSERT INTO stafett.audit_log VALUES ('ca09e31c-535b-4052-80d2-a951a31ad12c', '2027-01-02 05:30:41.893437+00', '2027-01-02 05:30:41.893437+00', 'api-key', 'queue.pause', 'notices', NULL, NULL, NULL);
-INSERT INTO stafett.audit_log VALUES ('3e39d89a-83c2-408e-83f5-4fc7d714f74c', '2027-01-02 05:30:41.9088+00', '2027-01-02 05:30:41.9088+00', 'api-key', 'queue.pause', 'reports', NULL, NULL, NULL);
-INSERT INTO stafett.audit_log VALUES ('04f60f84-3bc8-4288-b2ae-94e866b78a3c', '2027-01-02 05:30:41.917906+00', '2027-01-02 05:30:41.917906+00', 'api-key', 'event_type.set', NULL, 'invoice.paid', NULL, NULL);
-INSERT INTO stafett.audit_log VALUES ('9ebefd56-63e1-4ebc-8937-81e6dc56fadd', '2027-01-02 05:30:41.924807+00', '2027-01-02 05:30:41.924807+00', 'api-key', 'tenant.create', 'tenant-events', 'acme', NULL, NULL);
-INSERT INTO stafett.audit_log VALUES ('9a362767-75b0-4e1d-9a5e-49f97100183c', '2027-01-02 05:30:41.934778+00', '2027-01-02 05:30:41.934778+00', 'api-key', 'endpoint.create', 'tenant-events', 'acme/main', NULL, NULL);
-INSERT INTO stafett.audit_log VALUES ('415f2dd5-243f-40ee-abfd-a496735d1077', '2027-01-02 05:30:41.946116+00', '2027-01-02 05:30:41.946116+00', 'api-key', 'endpoint.create', 'tenant-events', 'acme/gone', NULL, NULL);
-INSERT INTO stafett.audit_log VALUES ('4762b9f3-e569-4e95-8352-500f5fc4ca2c', '2027-01-02 05:30:41.964564+00', '2027-01-02 05:30:41.964564+00', 'api-key', 'tenant.create', 'tenant-events', 'choosy', NULL, NULL);
-INSERT INTO stafett.audit_log VALUES ('b844b46e-b17f-450d-8c9b-e3415ef5088d', '2027-01-02 05:30:42.095922+00', '2027-01-02 05:30:42.095922+00', 'api-key', 'endpoint.create', 'tenant-events', 'choosy/shaped', NULL, NULL);
-INSERT INTO stafett.audit_log VALUES ('39330b6b-5d81-4b6e-ad41-8e94f5c87846', '2027-01-02 05:30:42.180701+00', '2027-01-02 05:30:42.180701+00', 'api-key', 'endpoint.create', 'tenant-events', 'choosy/pulled', NULL, NULL);
-INSERT INTO stafett.audit_log VALUES ('f42aa253-7ce5-4e7b-bfaa-e0e6544e5b7a', '2027-01-02 05:30:42.193726+00', '2027-01-02 05:30:42.193726+00', 'api-key', 'endpoint.rotate_secret', 'tenant-events', 'acme/main', NULL, '{"overlap_seconds":0}');
-INSERT INTO stafett.audit_log VALUES ('cbf68c4c-6630-4701-bfac-a18e0c18f634', '2027-01-02 05:30:42.210139+00', '2027-01-02 05:30:42.210139+00', 'api-key', 'portal_link.create', 'tenant-events', 'acme', NULL, '{"link":"26384aaf-ba26-4ca1-86dd-b69aaf1fbe6f","read_only":false,"expires_at":"2027-01-02T06:30:42.208Z"}');
-INSERT INTO stafett.audit_log VALUES ('f49a316b-25a7-42d2-8f77-7d4a8443c5d1', '2027-01-02 05:30:42.236098+00', '2027-01-02 05:30:42.236099+00', 'api-key', 'schedule.set', 'reports', 'nightly', NULL, '{"created":true,"cron":"0 3 * * *","timezone":"UTC","paused":true}');
-INSERT INTO stafett.audit_log VALUES ('5b12e2d3-b477-47b8-a67a-df476834c28b', '2027-01-02 05:30:42.248215+00', '2027-01-02 05:30:42.248215+00', 'api-key', 'schedule.run', 'reports', 'nightly', NULL, '{"job_id":"01a2d4e0-f4c5-763c-aa7d-450357381d3d"}');
+INSERT INTO stafett.audit_log VALUES ('ab883a34-8b58-4040-a6b6-f650a8edd7b4', '2027-01-02 08:11:08.715711+00', '2027-01-02 08:11:08.715711+00', 'config files', 'config.load', NULL, NULL, 1, NULL);
+INSERT INTO stafett.audit_log VALUES ('9643e7df-2e02-46d3-a993-8cf396d466ec', '2027-01-02 08:11:09.061179+00', '2027-01-02 08:11:09.061179+00', 'api-key', 'queue.pause', 'notices', NULL, NULL, NULL);
+INSERT INTO stafett.audit_log VALUES ('29ba60e3-514e-4eb1-8570-726a689fcfb4', '2027-01-02 08:11:09.074876+00', '2027-01-02 08:11:09.074876+00', 'api-key', 'queue.pause', 'reports', NULL, NULL, NULL);
+INSERT INTO stafett.audit_log VALUES ('a42c3f3d-304b-4b70-8316-3b4888c3d0a0', '2027-01-02 08:11:09.083947+00', '2027-01-02 08:11:09.083947+00', 'api-key', 'event_type.set', NULL, 'invoice.paid', NULL, NULL);
+INSERT INTO stafett.audit_log VALUES ('754e1daf-e82c-4b7d-82a9-3c2af9213894', '2027-01-02 08:11:09.091145+00', '2027-01-02 08:11:09.091145+00', 'api-key', 'tenant.create', 'tenant-events', 'acme', NULL, NULL);
+INSERT INTO stafett.audit_log VALUES ('1fc2af59-fb8d-47d2-bb34-ce651937fd43', '2027-01-02 08:11:09.101425+00', '2027-01-02 08:11:09.101425+00', 'api-key', 'endpoint.create', 'tenant-events', 'acme/main', NULL, NULL);
+INSERT INTO stafett.audit_log VALUES ('0b87a7d1-99bc-4b2f-881a-af3f258ba4fc', '2027-01-02 08:11:09.114034+00', '2027-01-02 08:11:09.114034+00', 'api-key', 'endpoint.create', 'tenant-events', 'acme/gone', NULL, NULL);
+INSERT INTO stafett.audit_log VALUES ('dcb882ea-beb2-47e1-b162-c59b13763e83', '2027-01-02 08:11:09.132453+00', '2027-01-02 08:11:09.132453+00', 'api-key', 'tenant.create', 'tenant-events', 'choosy', NULL, NULL);
+INSERT INTO stafett.audit_log VALUES ('de7e9006-f253-452b-ae16-d595bb6f0332', '2027-01-02 08:11:09.283574+00', '2027-01-02 08:11:09.283574+00', 'api-key', 'endpoint.create', 'tenant-events', 'choosy/shaped', NULL, NULL);
+INSERT INTO stafett.audit_log VALUES ('bc4bfbc1-87fd-40e6-8500-08746afe4976', '2027-01-02 08:11:09.369114+00', '2027-01-02 08:11:09.369114+00', 'api-key', 'endpoint.create', 'tenant-events', 'choosy/pulled', NULL, NULL);
+INSERT INTO stafett.audit_log VALUES ('4ecfed93-304d-485c-85a7-54c590a027c1', '2027-01-02 08:11:09.38391+00', '2027-01-02 08:11:09.38391+00', 'api-key', 'endpoint.rotate_secret', 'tenant-events', 'acme/main', NULL, '{"overlap_seconds":0}');
+INSERT INTO stafett.audit_log VALUES ('eef23253-f4aa-4705-be22-b745b8bca7ed', '2027-01-02 08:11:09.393467+00', '2027-01-02 08:11:09.393467+00', 'api-key', 'portal_link.create', 'tenant-events', 'acme', NULL, '{"link":"1260ec90-2e8a-4463-8442-708c6378b21e","read_only":false,"expires_at":"2027-01-02T09:11:09.391Z"}');
+INSERT INTO stafett.audit_log VALUES ('0c928476-f0c1-4ce7-9b12-f4013e2ab88e', '2027-01-02 08:11:09.417212+00', '2027-01-02 08:11:09.417212+00', 'api-key', 'schedule.set', 'reports', 'nightly', NULL, '{"created":true,"cron":"0 3 * * *","timezone":"UTC","paused":true}');
+INSERT INTO stafett.audit_log VALUES ('7e33b955-f30c-41e0-af6d-dd2379925589', '2027-01-02 08:11:09.428511+00', '2027-01-02 08:11:09.428511+00', 'api-key', 'schedule.run', 'reports', 'nightly', NULL, '{"job_id":"01a2d573-daf1-7f00-a3b6-c629590c7362"}');
 
-INSERT INTO stafett.endpoints VALUES (2, 1, '2027-01-02 05:30:41.945771+00', NULL, NULL, '2027-01-02 05:30:42.012504+00', '2027-01-02 05:30:42.012504+00', NULL, NULL, '2027-01-02 05:30:42.012057+00', NULL, NULL, 0, NULL, 410, true, 'gone', 'http://127.0.0.1:1', NULL, '{%}', NULL, NULL, '{}', 'gone', 'HTTP_410', NULL, '{"filter":null,"transform":null,"key_type":"hmac","signatures":null,"headers":{"x-key":"***"},"tls":null,"auth":null}', 'ffb2e898fe65c933', '\xeeb5a1fb928a57a1e84e5ab661af9c998ca461711a957a922cd30a4a56eabef71a47bc947c177ede1ea7a7c1ba2b424de1ad4cd2641625d73f37d4d083a93c6bd465c57663a5c06e28672bbca0ace4f4b63f66eff0c9d8f0c29a1e0baabbf36decf7a032c96299edeaee92b2bffdf020551c7a61cc5afe48121610ecd6cdf99f727753afba4b9fd4cb80d96d3a39bbe0e02fd82060f1b902eebb9ccfbe594d26ab488d8cb7c59b34e205d533f8', NULL, NULL, '{invoice.paid}', 20, 'ffb2e898fe65c933', '\xe7f54c135d227217c2bcbe7f493d6afc3c0935763eb6f0d93ed7fc5326e7f76e158c4fae276697f0055901d3982feb3da4c6aca1d2d4ef9b8117c9c408', NULL, '2027-01-02 05:30:42.012504+00', NULL, NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.endpoints VALUES (3, 2, '2027-01-02 05:30:42.095359+00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0, NULL, NULL, false, 'shaped', 'http://127.0.0.1:1', NULL, '{%}', NULL, NULL, '{}', NULL, NULL, NULL, '{"filter":"{\"amount\":{\"$gte\":100}}","transform":"***","key_type":"ed25519","signatures":[{"scheme":"github","secret":"***"}],"headers":{},"tls":null,"auth":null}', 'ffb2e898fe65c933', '\x63ad9b030ea6566a119db080d5368832a611774f5e141a47bca5260dee52e6c5a3749661a94c1cc00022c696094f75603221a04294da12dc40d31d82be6ede5eb7ca148dc7dd2744ec10f07d263da2fe5a8fd0c8596006d461c3b050b03dc72a60e5e4cc31cee8a79e4638b18556eafff50310f9e41d11d5e61d204ff15c81b07f7fb9582f82d6bc632ab5aaf07c09d9e3739edd545b0c9d7d4e2691993ba8acee9ba415d94f9a3fb46a8c2501cf5665d5128ef097c6a5597f7c89ce5b559113c77f8cc0bd2e36216e405f771c8ca04192837b40842fbb2a8b98b07f0bd94cbfa5457b9a8b3f3712f55b39e1334851dc5ed9fb404f0eabdb3f67f25fee9dfa511575264d677fc2130f8e85cc50bdb57e4b49d37ce4cae8408fa784125acf9f263a701939e6ed4e11d7489417f5b025979ccfe60f1eb329f7f53a05d523808436a0781a44d02171ddc43106cc15aad4502e65943104398d4fc31c98d2b768c749ae26820519a6ade060973dd77972091f665f39c8ddec0344d4a28511921f2d072e94d208740192ea5d498fb4ad0accc5545f43f247e44f3d3434', NULL, NULL, NULL, NULL, 'ffb2e898fe65c933', '\x71162cad54d1a988a59530589f500b29a3cf209dea19e293b8acde44428fe8c9264b990a1a29d9a4655745e054ad1dc4da8810249aeeb2283451bf2199542d', '{eu}', NULL, NULL, NULL, 'ep_old', NULL, NULL, NULL, NULL);
-INSERT INTO stafett.endpoints VALUES (4, 2, '2027-01-02 05:30:42.176376+00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0, NULL, NULL, false, 'pulled', 'https://pull.invalid', NULL, '{%}', NULL, NULL, '{}', NULL, NULL, NULL, '{"filter":null,"transform":null,"key_type":"hmac","signatures":null,"headers":{},"tls":null,"auth":null}', 'ffb2e898fe65c933', '\xe207a22bf3368f74ffef5d52d8c817978a6eb4083277c0c2f0294620e11efa68054d52056f0f4f1ddcb5c83b3fd9a213d1dedd16901fe12e996c6046ab3824459b971a65c07447281e2e97053acfaeff35dc4e85bcb5b77b792e8e97c03d26512a5711ecbdbc68b4b5113a4ed8102ca424123d858fc5d3f1c2e1f848386ca8cc5ef30078e472865c851799e68fb469d3f8fe79c54e7eed5516a055d4b53ed68f14fa0096f1ec8af74e', NULL, NULL, NULL, NULL, 'ffb2e898fe65c933', '\x0a80654ce0d4291ac88e567626e4d8db1f8d76acc6c0fb614979f7e7591e88e269df7d3a127a97cce98f56fcbfd07bddfc43385a555b5f40ee5acb', NULL, NULL, NULL, NULL, NULL, '\x2782126a366c07d3c4b119f9e480af7e8d769a6b8aae6fa5f24dd673603474ac', '2027-01-02 05:30:42.1718+00', NULL, NULL);
-INSERT INTO stafett.endpoints VALUES (1, 1, '2027-01-02 05:30:41.93403+00', NULL, '2027-01-02 05:30:41.982644+00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0, NULL, NULL, false, 'main', 'http://127.0.0.1:1', NULL, '{%}', NULL, NULL, '{}', NULL, NULL, NULL, '{"filter":null,"transform":null,"key_type":"hmac","signatures":null,"headers":{"x-key":"***"},"tls":null,"auth":null}', 'ffb2e898fe65c933', '\x7c49edda76b04352ff1558b3f57890b19aa4a01370caec89f2aa254613b9e42f3750fe3c8433eadd53ecf015c33f0aa2dad5267a8ff2d74b0002f11e49d15b0e6652586bfbdef2b53f1eb100120e37f2c5cf28e28b53663ea82aeef5d5c7925748e98627af561893134bace7883e6846dc66810a8856bd7091c491fab6a56a03d23f86293412f2971aef4189124e5ae5bd3143c66b36e43695cb2ea07fe26b0df2d42564488d7be6282a49122250709541a721ca448ba496ab7ea016a5', NULL, NULL, NULL, 14, 'ffb2e898fe65c933', '\x298e5be5957bc028810661084b4a842ada670c3d09664accd108b9d449005255978427a305ac12f8b313ff87285ca5ab8eda740372d95bafe9e6973be2', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2027-01-02 05:30:42.193428+00');
+INSERT INTO stafett.endpoints VALUES (2, 1, '2027-01-02 08:11:09.113693+00', NULL, NULL, '2027-01-02 08:11:09.190333+00', '2027-01-02 08:11:09.190333+00', NULL, NULL, '2027-01-02 08:11:09.190014+00', NULL, NULL, 0, NULL, 410, true, 'gone', 'http://127.0.0.1:1', NULL, '{%}', NULL, NULL, '{}', 'gone', 'HTTP_410', NULL, '{"filter":null,"transform":null,"key_type":"hmac","signatures":null,"headers":{"x-key":"***"},"tls":null,"auth":null}', 'ffb2e898fe65c933', '\xb42710d2717c5ad5cadee741db12bf81362bdfa4ac618be8b4a10fbc8a80f00ab7425533c50f02cebe067579a5a2ce31d636e8f3cc7d11c2b7a7bfc08e6a5899b5a26ced7effc54ac16816cbf1e51f5b091fa8536b60da7400fa1cdbac85992a6684e139403ac793bb6c9d387ae58829e46080acbcd84a7978cd04f2a8a2d5b22b2e570a57bf7613eea220e2581688c410b37249ce087b158afb4048fd15b6ff8eca2262551a8f81c51fe6a2a6', NULL, NULL, '{invoice.paid}', 27, 'ffb2e898fe65c933', '\xeed2fbe4a13c41b3e50bfa6443e220314805ddaf0e7dbd0300c9e62dcf002e16c0eef03b3d7098c5c501d9535d0207c439d5baf4c36d92ee8721831117', NULL, '2027-01-02 08:11:09.190333+00', NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.endpoints VALUES (3, 2, '2027-01-02 08:11:09.279254+00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0, NULL, NULL, false, 'shaped', 'http://127.0.0.1:1', NULL, '{%}', NULL, NULL, '{}', NULL, NULL, NULL, '{"filter":"{\"amount\":{\"$gte\":100}}","transform":"***","key_type":"ed25519","signatures":[{"scheme":"github","secret":"***"}],"headers":{},"tls":null,"auth":null}', 'ffb2e898fe65c933', '\x2542165414baf1de5ac8c0bffd5222af891d4145fe396ea701e1e77a8b0b4e9901c74a3807220d6b2bbeeca4e988a5ea7687b312c1d61d3b0ffd2acf55c0e1bd97f7fad0cd0aead1704d3587cf669983d292ab1e9469914eceabfa7310566d49ee74f8a7641211be860a100cef681578b7142ea98e2ad68b0e9644d13d593aebc6be6dea07230991eb81d1d17a01d9e0bbb29a2dd7806483860acf91cf5c1cae647334ba57e8d52d5b8cfd3f499dbb0296660d512a7be0a467c99e7da1341447ac771a7458bc4e0b13bbdb67ed56ecfe7b2f817d11488d5bc3fcf64e2b4a0943ffa0ddd2ac28a73bda57f1663ed168cb5287c087bb40484d67dcc1dd9328d36a9bd8692e846012e2448eff21c846000af8352b5644b23ffce8ad209ab631a7d41199ccdd73300b445b56ff2957e6957e4320405a5ae040723ba2e1c08e9150d9f5e64cbaea1cd8c96b28d9389eaf890c63849557d792cadf001dd5c544f2a362b053b5dd6f0394568d403405d0a15a89d58810134f90a3823789e05a0c2a1da9f44028c27cfaeb669d08bca6d9a3760643fdf15930bab763e497', NULL, NULL, NULL, NULL, 'ffb2e898fe65c933', '\xeb46dbd77defebd79a024e2cd9fe97b442328d96e9eb320536779c9ab70712194fd186ea6d18154bce56a04f366261342c64f3ac10eae28e933441805d9bf2', '{eu}', NULL, NULL, NULL, 'ep_old', NULL, NULL, NULL, NULL);
+INSERT INTO stafett.endpoints VALUES (4, 2, '2027-01-02 08:11:09.367738+00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0, NULL, NULL, false, 'pulled', 'https://pull.invalid', NULL, '{%}', NULL, NULL, '{}', NULL, NULL, NULL, '{"filter":null,"transform":null,"key_type":"hmac","signatures":null,"headers":{},"tls":null,"auth":null}', 'ffb2e898fe65c933', '\xa4d4bee7c7ba1fb0d9f30b9a55be241d87d83b1e1aa84c68043459659480060a8f537470a2a3e361a722a6b21b4ca558aaa7443a91608b58655b5548fdd2df2a5fcd16945d4dd85021f5542acf71ba51b7fb92c15bb4875ffba1fadbb0f5829f45e35eb38809b129adadcb08ae72beb57fd4f1a1f32d0bfa011b0d1020c6a1acc88ba8397cb0e52b4fca7481b10bce62b0f4e101cb08496d6557d39eac2862ee8ab155624264cbf13a', NULL, NULL, NULL, NULL, 'ffb2e898fe65c933', '\xdb368552454ae9e5102f2dfce168deb757ea39ed0a4c2784d57360e6354bc6d33684176bef638db94212e0cf6e64b6c08c8c367701588a18c33410', NULL, NULL, NULL, NULL, NULL, '\x84b95bb4ce7377d31ad4d5d5babfab0ba5f85e5c87c4ab203f4ce95caef5d366', '2027-01-02 08:11:09.365313+00', NULL, NULL);
+INSERT INTO stafett.endpoints VALUES (1, 1, '2027-01-02 08:11:09.100625+00', NULL, '2027-01-02 08:11:09.160964+00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0, NULL, NULL, false, 'main', 'http://127.0.0.1:1', NULL, '{%}', NULL, NULL, '{}', NULL, NULL, NULL, '{"filter":null,"transform":null,"key_type":"hmac","signatures":null,"headers":{"x-key":"***"},"tls":null,"auth":null}', 'ffb2e898fe65c933', '\x221ebb95e89336a33927be189daf2e8b6adf278c797dd73e55477d5a426380d0ca6e14344011d3246a0411a6c68c3b13c7c28ebae22e1a715c659a6d6972bb4a9766640e4c00f3744d147c6620e07f1e0b2f3aea5c7dcb6fec6215278ca1ff06eadb78fb7fcd926c16cae68492f5a13b95f497f957dffc9ffde9bfc9f7a94cc2fb450671a9363410ce8acdff766e8cba405b10266bad2e32274843ce95432c9621e2653b9a500b49feb738ece5d693cc0adbec6158419980f6e84fc638', NULL, NULL, NULL, 25, 'ffb2e898fe65c933', '\x34f45cdd88b1f3c05111f83bd31a027d25ac7efaf08effb9a6daff32924b456dd570d8c287411ef1e3d075c8a6b47e2c5b31d9e1914483c20f907d765a', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2027-01-02 08:11:09.383559+00');
 
-INSERT INTO stafett.event_labels VALUES (2, '01a2d4e0-f441-70e0-a8b8-92b486ee0b85', ':eu');
-INSERT INTO stafett.event_labels VALUES (2, '01a2d4e0-f489-7dd0-84cc-15736995022c', ':eu');
+INSERT INTO stafett.event_labels VALUES (2, '01a2d573-da6e-78c0-b0a8-a8a780ccb21c', ':eu');
+INSERT INTO stafett.event_labels VALUES (2, '01a2d573-dabe-7ce0-982b-19ea9fdc498d', ':eu');
 
-INSERT INTO stafett.event_types VALUES ('invoice.paid', 'Betalt', '{"id":1}', NULL, false, false, '2027-01-02 05:30:41.916422+00', '2027-01-02 05:30:41.916422+00', NULL);
+INSERT INTO stafett.event_types VALUES ('invoice.paid', 'Betalt', '{"id":1}', NULL, false, false, '2027-01-02 08:11:09.0823+00', '2027-01-02 08:11:09.0823+00', NULL);
 
-INSERT INTO stafett.events VALUES ('01a2d4e0-f3a0-76e8-b997-a0abaa98553b', 1, '2027-01-02 05:30:41.952442+00', '2027-01-02 05:30:41.952442+00', false, false, 'new', 'tenant-events', 'invoice.paid', 'sent', NULL, NULL, '\x7b226b6579223a2273656e74227d', NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.events VALUES ('01a2d4e0-f441-70e0-a8b8-92b486ee0b85', 2, '2027-01-02 05:30:42.113056+00', '2027-01-02 05:30:42.113056+00', false, false, 'new', 'tenant-events', 'invoice.paid', NULL, NULL, NULL, '\x7b22616d6f756e74223a317d', NULL, 'msg_1', '{eu}', NULL, NULL);
-INSERT INTO stafett.events VALUES ('01a2d4e0-f489-7dd0-84cc-15736995022c', 2, '2027-01-02 05:30:42.185884+00', '2027-01-02 05:30:42.185884+00', false, false, 'new', 'tenant-events', 'invoice.paid', NULL, NULL, NULL, '\x7b22616d6f756e74223a3130307d', NULL, 'msg_100', '{eu}', NULL, NULL);
-INSERT INTO stafett.events VALUES ('01a2d4e0-f494-7e40-9225-d66c4c812142', 1, '2027-01-02 05:30:42.196912+00', '2027-01-02 05:30:42.196912+00', false, true, 'new', 'tenant-events', 'invoice.paid', 'waiting', NULL, NULL, '\x7b226b6579223a2277616974696e67227d', NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.events VALUES ('01a2d573-d9c0-79b8-8ec1-e7ef7e0b5c85', 1, '2027-01-02 08:11:09.120622+00', '2027-01-02 08:11:09.120622+00', false, false, 'new', 'tenant-events', 'invoice.paid', 'sent', NULL, NULL, '\x7b226b6579223a2273656e74227d', NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.events VALUES ('01a2d573-da6e-78c0-b0a8-a8a780ccb21c', 2, '2027-01-02 08:11:09.29456+00', '2027-01-02 08:11:09.29456+00', false, false, 'new', 'tenant-events', 'invoice.paid', NULL, NULL, NULL, '\x7b22616d6f756e74223a317d', NULL, 'msg_1', '{eu}', NULL, NULL);
+INSERT INTO stafett.events VALUES ('01a2d573-dabe-7ce0-982b-19ea9fdc498d', 2, '2027-01-02 08:11:09.374824+00', '2027-01-02 08:11:09.374824+00', false, false, 'new', 'tenant-events', 'invoice.paid', NULL, NULL, NULL, '\x7b22616d6f756e74223a3130307d', NULL, 'msg_100', '{eu}', NULL, NULL);
+INSERT INTO stafett.events VALUES ('01a2d573-dacb-789c-bd44-e2a3b8f235b6', 1, '2027-01-02 08:11:09.387551+00', '2027-01-02 08:11:09.387551+00', false, true, 'new', 'tenant-events', 'invoice.paid', 'waiting', NULL, NULL, '\x7b226b6579223a2277616974696e67227d', NULL, NULL, NULL, NULL, NULL);
 
-INSERT INTO stafett.job_labels VALUES ('01a2d4e0-f4c5-763c-aa7d-450357381d3d', 'period:day');
-INSERT INTO stafett.job_labels VALUES ('01a2d4e0-f4c5-763c-aa7d-450357381d3d', 'stafett.schedule:nightly');
+INSERT INTO stafett.job_labels VALUES ('01a2d573-daf1-7f00-a3b6-c629590c7362', 'period:day');
+INSERT INTO stafett.job_labels VALUES ('01a2d573-daf1-7f00-a3b6-c629590c7362', 'stafett.schedule:nightly');
 
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-f3a0-76e8-b9b9-0a1135a2bf68', '2027-01-02 05:30:41.952442+00', NULL, 'tenant-events', 'default', 'endpoints', 'endpoint:1/1', NULL, 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x', NULL, NULL, '01a2d4e0-f3a0-76e8-b997-a0abaa98553b', 1, 1, false);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-f3a0-76e8-b9d7-4621d8c2873f', '2027-01-02 05:30:41.952442+00', NULL, 'tenant-events', 'default', 'endpoints', 'endpoint:1/2', NULL, 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x', NULL, NULL, '01a2d4e0-f3a0-76e8-b997-a0abaa98553b', 1, 2, false);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-f3dd-7c24-b3ba-eae5c68c6190', '2027-01-02 05:30:42.013777+00', NULL, 'notices', 'default', 'callback', '', NULL, NULL, NULL, 'json', NULL, NULL, NULL, NULL, '\x7b2274797065223a22656e64706f696e742e64697361626c6564222c2274696d657374616d70223a22323032372d30312d30325430353a33303a34322e3031335a222c2264617461223a7b2274656e616e7422203a202261636d65222c2022656e64706f696e7422203a2022676f6e65222c2022726561736f6e22203a2022676f6e65227d7d', NULL, true, NULL, NULL, NULL, NULL);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-f441-70e0-a8d0-667c1cddfc25', '2027-01-02 05:30:42.113056+00', NULL, 'tenant-events', 'default', 'endpoints', 'endpoint:2/3', NULL, 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x', NULL, NULL, '01a2d4e0-f441-70e0-a8b8-92b486ee0b85', 2, 3, false);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-f489-7dd0-8444-fb983aa9cd96', '2027-01-02 05:30:42.185884+00', NULL, 'tenant-events', 'default', 'endpoints', 'endpoint:2/3', NULL, 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x', NULL, NULL, '01a2d4e0-f489-7dd0-84cc-15736995022c', 2, 3, false);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-f489-7dd0-8403-e7147a9a5b0c', '2027-01-02 05:30:42.185884+00', NULL, 'tenant-events', 'default', 'endpoints', 'endpoint:2/4', NULL, 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x', NULL, NULL, '01a2d4e0-f489-7dd0-84cc-15736995022c', 2, 4, false);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-f494-7e40-92d9-e92f2a832310', '2027-01-02 05:30:42.196912+00', NULL, 'tenant-events', 'default', 'endpoints', 'endpoint:1/1', NULL, 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x', NULL, NULL, '01a2d4e0-f494-7e40-9225-d66c4c812142', 1, 1, false);
-INSERT INTO stafett.jobs VALUES ('01a2d4e0-f4c5-763c-aa7d-450357381d3d', '2027-01-02 05:30:42.245399+00', NULL, 'reports', 'default', 'url', 'http://127.0.0.1:1#reports', 'http://127.0.0.1:1/report', 'POST', '{"stafett-scheduled-for": "2027-01-02T05:30:42.243Z"}', 'none', NULL, NULL, NULL, NULL, '\x', '{"period": "day", "stafett.schedule": "nightly"}', NULL, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d9c0-79b8-8e07-d4fce6589cdf', '2027-01-02 08:11:09.120622+00', NULL, 'tenant-events', 'default', 'endpoints', 'endpoint:1/1', NULL, 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x', NULL, NULL, '01a2d573-d9c0-79b8-8ec1-e7ef7e0b5c85', 1, 1, false);
+INSERT INTO stafett.jobs VALUES ('01a2d573-d9c0-79b8-8e8c-86cb947384ea', '2027-01-02 08:11:09.120622+00', NULL, 'tenant-events', 'default', 'endpoints', 'endpoint:1/2', NULL, 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x', NULL, NULL, '01a2d573-d9c0-79b8-8ec1-e7ef7e0b5c85', 1, 2, false);
+INSERT INTO stafett.jobs VALUES ('01a2d573-da07-78dc-a52e-6ffb3f3141ae', '2027-01-02 08:11:09.191567+00', NULL, 'notices', 'default', 'callback', '', NULL, NULL, NULL, 'json', NULL, NULL, NULL, NULL, '\x7b2274797065223a22656e64706f696e742e64697361626c6564222c2274696d657374616d70223a22323032372d30312d30325430383a31313a30392e3139315a222c2264617461223a7b2274656e616e7422203a202261636d65222c2022656e64706f696e7422203a2022676f6e65222c2022726561736f6e22203a2022676f6e65227d7d', NULL, true, NULL, NULL, NULL, NULL);
+INSERT INTO stafett.jobs VALUES ('01a2d573-da6e-78c0-b001-a6f84c1aad9d', '2027-01-02 08:11:09.29456+00', NULL, 'tenant-events', 'default', 'endpoints', 'endpoint:2/3', NULL, 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x', NULL, NULL, '01a2d573-da6e-78c0-b0a8-a8a780ccb21c', 2, 3, false);
+INSERT INTO stafett.jobs VALUES ('01a2d573-dabe-7ce0-9897-b34ed9c6fcb6', '2027-01-02 08:11:09.374824+00', NULL, 'tenant-events', 'default', 'endpoints', 'endpoint:2/3', NULL, 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x', NULL, NULL, '01a2d573-dabe-7ce0-982b-19ea9fdc498d', 2, 3, false);
+INSERT INTO stafett.jobs VALUES ('01a2d573-dabe-7ce0-983e-8499eef49904', '2027-01-02 08:11:09.374824+00', NULL, 'tenant-events', 'default', 'endpoints', 'endpoint:2/4', NULL, 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x', NULL, NULL, '01a2d573-dabe-7ce0-982b-19ea9fdc498d', 2, 4, false);
+INSERT INTO stafett.jobs VALUES ('01a2d573-dacb-789c-bd53-6cf19d062d84', '2027-01-02 08:11:09.387551+00', NULL, 'tenant-events', 'default', 'endpoints', 'endpoint:1/1', NULL, 'POST', NULL, 'json', NULL, NULL, NULL, NULL, '\x', NULL, NULL, '01a2d573-dacb-789c-bd44-e2a3b8f235b6', 1, 1, false);
+INSERT INTO stafett.jobs VALUES ('01a2d573-daf1-7f00-a3b6-c629590c7362', '2027-01-02 08:11:09.42596+00', NULL, 'reports', 'default', 'url', 'http://127.0.0.1:1#reports', 'http://127.0.0.1:1/report', 'POST', '{"stafett-scheduled-for": "2027-01-02T08:11:09.425Z"}', 'none', NULL, NULL, NULL, NULL, '\x', '{"period": "day", "stafett.schedule": "nightly"}', NULL, NULL, NULL, NULL, NULL);
 
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:41.951675+00', 'tenant-events', 'default', 'endpoint:1/1', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:41.952442+00', false, '836', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:41.951675+00', 'tenant-events', 'default', 'endpoint:1/2', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:41.952442+00', false, '836', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:41.980597+00', 'tenant-events', 'default', 'endpoint:1/1', 0, 1, 0, 0, 0, 14, 31, NULL, NULL, NULL, '839', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:42.012057+00', 'notices', 'default', '', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:42.013777+00', false, '840', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:42.012057+00', 'tenant-events', 'default', 'endpoint:1/2', 0, 0, 0, 0, 1, 20, 0, 'HTTP_410', NULL, NULL, '840', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:42.012057+00', 'tenant-events', 'default', 'endpoint:1/2', 0, 0, 1, 0, 0, 0, 0, NULL, NULL, NULL, '840', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:42.112777+00', 'tenant-events', 'default', 'endpoint:2/3', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:42.113056+00', false, '843', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:42.126683+00', 'tenant-events', 'default', 'endpoint:2/3', 0, 0, 0, 1, 0, 0, 0, NULL, NULL, NULL, '845', 1);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:42.1857+00', 'tenant-events', 'default', 'endpoint:2/3', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:42.185884+00', false, '848', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:42.1857+00', 'tenant-events', 'default', 'endpoint:2/4', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:42.185884+00', false, '848', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:42.196705+00', 'tenant-events', 'default', 'endpoint:1/1', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:42.196912+00', false, '851', 0);
-INSERT INTO stafett.lane_changes VALUES ('2027-01-02 05:30:42.240969+00', 'reports', 'default', 'http://127.0.0.1:1#reports', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 05:30:42.245399+00', false, '856', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:09.119863+00', 'tenant-events', 'default', 'endpoint:1/1', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:09.120622+00', false, '836', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:09.119863+00', 'tenant-events', 'default', 'endpoint:1/2', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:09.120622+00', false, '836', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:09.158544+00', 'tenant-events', 'default', 'endpoint:1/1', 0, 1, 0, 0, 0, 25, 44, NULL, NULL, NULL, '839', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:09.190014+00', 'notices', 'default', '', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:09.191567+00', false, '840', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:09.190014+00', 'tenant-events', 'default', 'endpoint:1/2', 0, 0, 0, 0, 1, 27, 0, 'HTTP_410', NULL, NULL, '840', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:09.190014+00', 'tenant-events', 'default', 'endpoint:1/2', 0, 0, 1, 0, 0, 0, 0, NULL, NULL, NULL, '840', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:09.294324+00', 'tenant-events', 'default', 'endpoint:2/3', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:09.29456+00', false, '843', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:09.306357+00', 'tenant-events', 'default', 'endpoint:2/3', 0, 0, 0, 1, 0, 0, 0, NULL, NULL, NULL, '845', 1);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:09.374596+00', 'tenant-events', 'default', 'endpoint:2/3', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:09.374824+00', false, '848', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:09.374596+00', 'tenant-events', 'default', 'endpoint:2/4', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:09.374824+00', false, '848', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:09.387329+00', 'tenant-events', 'default', 'endpoint:1/1', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:09.387551+00', false, '851', 0);
+INSERT INTO stafett.lane_changes VALUES ('2027-01-02 08:11:09.42248+00', 'reports', 'default', 'http://127.0.0.1:1#reports', 1, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 08:11:09.42596+00', false, '856', 0);
 
-INSERT INTO stafett.misses VALUES (2, '01a2d4e0-f494-7e40-9225-d66c4c812142', true);
+INSERT INTO stafett.misses VALUES (2, '01a2d573-dacb-789c-bd44-e2a3b8f235b6', true);
 
 INSERT INTO stafett.notice_routes VALUES ('tenant-events', 'endpoint.disabled', 'notices', 'default', 'callback', NULL);
 INSERT INTO stafett.notice_routes VALUES ('tenant-events', 'job.dead', 'notices', 'default', 'callback', NULL);
 
-INSERT INTO stafett.outcomes VALUES ('01a2d4e0-f3a0-76e8-b9b9-0a1135a2bf68', -1963387362652317106, '2027-01-02 05:30:41.983897+00', '2027-01-02 05:30:41.952442+00', '2027-01-02 05:30:41.965+00', 14, 200, 1, 1, 'succeeded', 'tenant-events', 'default', 'endpoint:1/1', NULL, NULL, NULL, '839', NULL, NULL);
-INSERT INTO stafett.outcomes VALUES ('01a2d4e0-f3a0-76e8-b9d7-4621d8c2873f', -6708400605502300334, '2027-01-02 05:30:42.019173+00', '2027-01-02 05:30:41.952442+00', NULL, NULL, NULL, 1, 1, 'dead', 'tenant-events', 'default', 'endpoint:1/2', 'endpoint disabled', 'HTTP_410', NULL, '840', NULL, NULL);
-INSERT INTO stafett.outcomes VALUES ('01a2d4e0-f441-70e0-a8d0-667c1cddfc25', -5876776978594299278, '2027-01-02 05:30:42.126774+00', '2027-01-02 05:30:42.113056+00', NULL, NULL, NULL, 0, 0, 'skipped', 'tenant-events', 'default', 'endpoint:2/3', NULL, NULL, NULL, '845', NULL, 'the payload does not meet the filter''s condition on amount');
+INSERT INTO stafett.outcomes VALUES ('01a2d573-d9c0-79b8-8e07-d4fce6589cdf', -1963387362652317106, '2027-01-02 08:11:09.164537+00', '2027-01-02 08:11:09.120622+00', '2027-01-02 08:11:09.132+00', 25, 200, 1, 1, 'succeeded', 'tenant-events', 'default', 'endpoint:1/1', NULL, NULL, NULL, '839', NULL, NULL);
+INSERT INTO stafett.outcomes VALUES ('01a2d573-d9c0-79b8-8e8c-86cb947384ea', -6708400605502300334, '2027-01-02 08:11:09.193608+00', '2027-01-02 08:11:09.120622+00', NULL, NULL, NULL, 1, 1, 'dead', 'tenant-events', 'default', 'endpoint:1/2', 'endpoint disabled', 'HTTP_410', NULL, '840', NULL, NULL);
+INSERT INTO stafett.outcomes VALUES ('01a2d573-da6e-78c0-b001-a6f84c1aad9d', -5876776978594299278, '2027-01-02 08:11:09.306491+00', '2027-01-02 08:11:09.29456+00', NULL, NULL, NULL, 0, 0, 'skipped', 'tenant-events', 'default', 'endpoint:2/3', NULL, NULL, NULL, '845', NULL, 'the payload does not meet the filter''s condition on amount');
 
 INSERT INTO stafett.pauses VALUES ('notices', '');
 INSERT INTO stafett.pauses VALUES ('reports', '');
 
-INSERT INTO stafett.pending VALUES ('01a2d4e0-f3dd-7c24-b3ba-eae5c68c6190', 5119805319741046602, '2027-01-02 05:30:42.013777+00', '2027-01-02 05:30:42.013777+00', 134, 0, 0, 0, NULL, NULL, NULL, 'notices', 'default', 'callback', '', NULL, NULL, '840', NULL, NULL, NULL);
-INSERT INTO stafett.pending VALUES ('01a2d4e0-f489-7dd0-8444-fb983aa9cd96', -5876776978594299278, '2027-01-02 05:30:42.185884+00', '2027-01-02 05:30:42.185884+00', 14, 0, 0, 0, NULL, NULL, NULL, 'tenant-events', 'default', 'endpoints', 'endpoint:2/3', NULL, NULL, '848', NULL, NULL, NULL);
-INSERT INTO stafett.pending VALUES ('01a2d4e0-f489-7dd0-8403-e7147a9a5b0c', -7160167670675849194, '2027-01-02 05:30:42.185884+00', '2027-01-02 05:30:42.185884+00', 14, 0, 0, 0, NULL, NULL, NULL, 'tenant-events', 'default', 'endpoints', 'endpoint:2/4', NULL, NULL, '848', NULL, NULL, NULL);
-INSERT INTO stafett.pending VALUES ('01a2d4e0-f494-7e40-92d9-e92f2a832310', -1963387362652317106, '2027-01-02 05:30:42.196912+00', '2027-01-02 05:30:42.196912+00', 17, 0, 0, 0, NULL, NULL, NULL, 'tenant-events', 'default', 'endpoints', 'endpoint:1/1', NULL, NULL, '851', NULL, NULL, NULL);
-INSERT INTO stafett.pending VALUES ('01a2d4e0-f4c5-763c-aa7d-450357381d3d', 5733593620167701341, '2027-01-02 05:30:42.245399+00', '2027-01-02 05:30:42.245399+00', 0, 0, 0, 0, NULL, NULL, NULL, 'reports', 'default', 'url', 'http://127.0.0.1:1#reports', NULL, NULL, '856', NULL, NULL, NULL);
+INSERT INTO stafett.pending VALUES ('01a2d573-da07-78dc-a52e-6ffb3f3141ae', 5119805319741046602, '2027-01-02 08:11:09.191567+00', '2027-01-02 08:11:09.191567+00', 134, 0, 0, 0, NULL, NULL, NULL, 'notices', 'default', 'callback', '', NULL, NULL, '840', NULL, NULL, NULL);
+INSERT INTO stafett.pending VALUES ('01a2d573-dabe-7ce0-9897-b34ed9c6fcb6', -5876776978594299278, '2027-01-02 08:11:09.374824+00', '2027-01-02 08:11:09.374824+00', 14, 0, 0, 0, NULL, NULL, NULL, 'tenant-events', 'default', 'endpoints', 'endpoint:2/3', NULL, NULL, '848', NULL, NULL, NULL);
+INSERT INTO stafett.pending VALUES ('01a2d573-dabe-7ce0-983e-8499eef49904', -7160167670675849194, '2027-01-02 08:11:09.374824+00', '2027-01-02 08:11:09.374824+00', 14, 0, 0, 0, NULL, NULL, NULL, 'tenant-events', 'default', 'endpoints', 'endpoint:2/4', NULL, NULL, '848', NULL, NULL, NULL);
+INSERT INTO stafett.pending VALUES ('01a2d573-dacb-789c-bd53-6cf19d062d84', -1963387362652317106, '2027-01-02 08:11:09.387551+00', '2027-01-02 08:11:09.387551+00', 17, 0, 0, 0, NULL, NULL, NULL, 'tenant-events', 'default', 'endpoints', 'endpoint:1/1', NULL, NULL, '851', NULL, NULL, NULL);
+INSERT INTO stafett.pending VALUES ('01a2d573-daf1-7f00-a3b6-c629590c7362', 5733593620167701341, '2027-01-02 08:11:09.42596+00', '2027-01-02 08:11:09.42596+00', 0, 0, 0, 0, NULL, NULL, NULL, 'reports', 'default', 'url', 'http://127.0.0.1:1#reports', NULL, NULL, '856', NULL, NULL, NULL);
 
-INSERT INTO stafett.policy_entries VALUES ('file', 'config.yaml', '{"queues":{"tenant-events":{"limits":{"ttl_succeeded":315360000000,"ttl_dead":315360000000,"pending_timeout":0},"endpoints":{"disable_after":315360000000,"transforms":true},"notify":{"queue":"notices"}},"notices":{"limits":{"ttl_succeeded":315360000000,"ttl_dead":315360000000,"pending_timeout":0},"callback":{"url":"http://127.0.0.1:1/notices"}},"reports":{"limits":{"ttl_succeeded":315360000000,"ttl_dead":315360000000,"pending_timeout":0}}}}', '2027-01-02 05:30:41.554609+00');
+INSERT INTO stafett.policy_entries VALUES ('file', 'config.yaml', '{"queues":{"tenant-events":{"limits":{"ttl_succeeded":315360000000,"ttl_dead":315360000000,"pending_timeout":0},"endpoints":{"disable_after":315360000000,"transforms":true},"notify":{"queue":"notices"}},"notices":{"limits":{"ttl_succeeded":315360000000,"ttl_dead":315360000000,"pending_timeout":0},"callback":{"url":"http://127.0.0.1:1/notices"}},"reports":{"limits":{"ttl_succeeded":315360000000,"ttl_dead":315360000000,"pending_timeout":0}}}}', '2027-01-02 08:11:08.711387+00');
 
 INSERT INTO stafett.policy_version VALUES (true, 5);
 
-INSERT INTO stafett.portal_links VALUES ('26384aaf-ba26-4ca1-86dd-b69aaf1fbe6f', 1, '2027-01-02 06:30:42.208169+00', false, false, '\xea349574e6973260cd214e93d0b753de8082c08441f1909f46769ac57f69d1cc', 'api-key', '\x5c21b10c616f1e13074cb144fc75ddee23e348f9689c0b261d78eb50d4244cb1', NULL);
+INSERT INTO stafett.portal_links VALUES ('1260ec90-2e8a-4463-8442-708c6378b21e', 1, '2027-01-02 09:11:09.391925+00', false, false, '\x1040c9bde7396ba7e65f2408c3b008d2f8a272c1e463347c40e95ced14914212', 'api-key', '\x7d6bbaaa60b83bb8272b32bcc8a0e7b4fa3f833803f482ecd5b41f692224f020', NULL);
 
 INSERT INTO stafett.queue_routes VALUES ('default', 'default', 'default', 'url', 1048576, NULL);
 INSERT INTO stafett.queue_routes VALUES ('default.default', 'default', 'default', 'url', 1048576, NULL);
@@ -4313,27 +4323,28 @@ INSERT INTO stafett.queue_routes VALUES ('tenant-events', 'tenant-events', 'defa
 INSERT INTO stafett.queue_routes VALUES ('notices.default', 'notices', 'default', 'callback', 1048576, NULL);
 INSERT INTO stafett.queue_routes VALUES ('notices', 'notices', 'default', 'callback', 1048576, NULL);
 
-INSERT INTO stafett.rechecks VALUES ('01a2d4e0-f494-7e40-9225-d66c4c812142', 2, 'endpoint:1/2');
+INSERT INTO stafett.rechecks VALUES ('01a2d573-dacb-789c-bd44-e2a3b8f235b6', 2, 'endpoint:1/2');
 
 INSERT INTO stafett.restore_marker VALUES (true, '817');
 
-INSERT INTO stafett.schedules VALUES ('reports', 'nightly', 'api', 'c6c27d0b-9c04-4cbe-b765-5c1da836d543', '0 3 * * *', 'UTC', 'latest', 'allow', '{"url":"http://127.0.0.1:1/report","labels":{"period":"day"},"destination_key":"reports"}', NULL, NULL, '01a2d4e0-f4c5-763c-aa7d-450357381d3d', NULL);
+INSERT INTO stafett.schedules VALUES ('reports', 'nightly', 'api', 'dae6cb81-7977-4c98-88a2-9c851663012e', '0 3 * * *', 'UTC', 'latest', 'allow', '{"url":"http://127.0.0.1:1/report","labels":{"period":"day"},"destination_key":"reports"}', NULL, NULL, '01a2d573-daf1-7f00-a3b6-c629590c7362', NULL);
 
-INSERT INTO stafett.schema_migrations VALUES (1, 'jobs', 1, '2027-01-02 05:30:41.137931+00');
-INSERT INTO stafett.schema_migrations VALUES (2, 'claims', 2, '2027-01-02 05:30:41.137931+00');
-INSERT INTO stafett.schema_migrations VALUES (3, 'policy', 3, '2027-01-02 05:30:41.137931+00');
-INSERT INTO stafett.schema_migrations VALUES (4, 'access', 4, '2027-01-02 05:30:41.137931+00');
-INSERT INTO stafett.schema_migrations VALUES (5, 'operations', 5, '2027-01-02 05:30:41.137931+00');
-INSERT INTO stafett.schema_migrations VALUES (6, 'alerts', 6, '2027-01-02 05:30:41.137931+00');
-INSERT INTO stafett.schema_migrations VALUES (7, 'workers', 7, '2027-01-02 05:30:41.137931+00');
-INSERT INTO stafett.schema_migrations VALUES (8, 'autoscale', 8, '2027-01-02 05:30:41.137931+00');
-INSERT INTO stafett.schema_migrations VALUES (9, 'tenants', 9, '2027-01-02 05:30:41.137931+00');
-INSERT INTO stafett.schema_migrations VALUES (10, 'events', 10, '2027-01-02 05:30:41.137931+00');
+INSERT INTO stafett.schema_migrations VALUES (1, 'jobs', 1, '2027-01-02 08:11:08.297987+00');
+INSERT INTO stafett.schema_migrations VALUES (2, 'claims', 2, '2027-01-02 08:11:08.297987+00');
+INSERT INTO stafett.schema_migrations VALUES (3, 'policy', 3, '2027-01-02 08:11:08.297987+00');
+INSERT INTO stafett.schema_migrations VALUES (4, 'access', 4, '2027-01-02 08:11:08.297987+00');
+INSERT INTO stafett.schema_migrations VALUES (5, 'operations', 5, '2027-01-02 08:11:08.297987+00');
+INSERT INTO stafett.schema_migrations VALUES (6, 'alerts', 6, '2027-01-02 08:11:08.297987+00');
+INSERT INTO stafett.schema_migrations VALUES (7, 'workers', 7, '2027-01-02 08:11:08.297987+00');
+INSERT INTO stafett.schema_migrations VALUES (8, 'autoscale', 8, '2027-01-02 08:11:08.297987+00');
+INSERT INTO stafett.schema_migrations VALUES (9, 'tenants', 9, '2027-01-02 08:11:08.297987+00');
+INSERT INTO stafett.schema_migrations VALUES (10, 'events', 10, '2027-01-02 08:11:08.297987+00');
+INSERT INTO stafett.schema_migrations VALUES (11, 'lookups', 11, '2027-01-02 08:11:08.297987+00');
 
-INSERT INTO stafett.session_secret VALUES (true, '6dd0cf77-c87c-4de0-84ab-a81b43f2420421dc282c-7167-4979-b1c6-378bd8ad48b4');
+INSERT INTO stafett.session_secret VALUES (true, 'bb052869-28dc-4b50-aad3-8bf1a500ec1b5c270e5e-975d-4d4e-959d-a8794b7a9b16');
 
-INSERT INTO stafett.tenants OVERRIDING SYSTEM VALUE VALUES (1, '2027-01-02 05:30:41.922299+00', NULL, 'acme', 'Acme Ås', 'acme ås', 'tenant-events', 'default', '{default}', '{"plan":"paid"}', NULL, NULL, NULL);
-INSERT INTO stafett.tenants OVERRIDING SYSTEM VALUE VALUES (2, '2027-01-02 05:30:41.96355+00', NULL, 'choosy', NULL, NULL, 'tenant-events', 'default', '{default}', '{}', NULL, NULL, NULL);
+INSERT INTO stafett.tenants OVERRIDING SYSTEM VALUE VALUES (1, '2027-01-02 08:11:09.088474+00', NULL, 'acme', 'Acme Ås', 'acme ås', 'tenant-events', 'default', '{default}', '{"plan":"paid"}', NULL, NULL, NULL);
+INSERT INTO stafett.tenants OVERRIDING SYSTEM VALUE VALUES (2, '2027-01-02 08:11:09.13133+00', NULL, 'choosy', NULL, NULL, 'tenant-events', 'default', '{default}', '{}', NULL, NULL, NULL);
 
 SELECT pg_catalog.setval('stafett.alert_notifications_place_seq', 1, false);
 
@@ -4347,7 +4358,7 @@ SELECT pg_catalog.setval('stafett.unknown_tenant_turns', 1, false);
 
 SELECT pg_catalog.setval('stafett.waiting_place_seq', 1, false);
 
-SELECT pg_catalog.setval('stafett.wake_clock', 1798867842252, true);
+SELECT pg_catalog.setval('stafett.wake_clock', 1798877469439, true);
 
 ALTER TABLE ONLY stafett.alert_notifications
     ADD CONSTRAINT alert_notifications_pkey PRIMARY KEY (id);
@@ -4806,6 +4817,8 @@ REVOKE ALL ON FUNCTION stafett.erase_tenant(this_tenant bigint, batch integer) F
 REVOKE ALL ON FUNCTION stafett.error_key(error_type text) FROM PUBLIC;
 
 REVOKE ALL ON FUNCTION stafett.event_job_id(event uuid, endpoint bigint) FROM PUBLIC;
+
+REVOKE ALL ON FUNCTION stafett.event_job_ids(event uuid) FROM PUBLIC;
 
 REVOKE ALL ON FUNCTION stafett.event_jobs(event uuid) FROM PUBLIC;
 
