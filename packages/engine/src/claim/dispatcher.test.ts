@@ -1,4 +1,5 @@
 import { resolvePolicy } from '@stafett/core/policy/resolve';
+import { createBag } from '@stafett/core/scheduling/bag';
 import { createQueueSlots } from '@stafett/core/scheduling/queue-slots';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { startDispatcher } from './dispatcher.ts';
@@ -24,7 +25,7 @@ test('an endpoint that is changed while the deliverer has nothing to do no longe
   const run = vi.fn(async () => ({ attempt: { ending: 'answered', durationMs: 5, url: null, refusal } }));
   const dispatcher = startDispatcher({
     database: { query },
-    leases: { all: new Set(), add() {} },
+    leases: createBag(),
     runner: { run },
     log: console,
     slots: createQueueSlots(2),
